@@ -148,10 +148,9 @@ export function openCore({
         if (ctx.job.hasReported('embedding') || name === 'embeddings.remove')
           await (await import('./after-fill.ts')).afterFill(context).catch(ignoreFullDisk)
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
-          const only = focus?.skills?.map(({ uid }) => uid)
-          if (only) await keepAgentsCurrent(context, { only }).catch(ignoreFullDisk)
           // A scan may have found changes to other skills.
-          if (!only || focus?.scans) await keepAgentsCurrent(context).catch(ignoreFullDisk)
+          const only = focus?.scans ? undefined : focus?.skills?.map(({ uid }) => uid)
+          await keepAgentsCurrent(context, { only }).catch(ignoreFullDisk)
           await backUpIfDue(context, 'change')
         }
         return result

@@ -186,9 +186,20 @@ export async function followFocused(ctx: Context, draft: Draft, skills: Subject[
   return 0
 }
 
-const NAMESAKE = `SELECT 1 FROM sm_skills own CROSS JOIN sm_skills other WHERE own.uid = ? AND other.uid != own.uid
-  AND (other.link_name IN (own.link_name, own.name) OR other.name IN (own.link_name, own.name))`
+const NAMESAKE = `WITH names (text) AS (
+    SELECT link_name FROM sm_skills WHERE uid = @uid UNION SELECT name FROM sm_skills WHERE uid = @uid
+    UNION SELECT link_name FROM sm_renames WHERE skill_uid = @uid UNION SELECT name FROM sm_renames WHERE skill_uid = @uid)
+  SELECT 1 FROM sm_skills WHERE uid != @uid AND (link_name IN names OR name IN names)`
 
-/** A use that gives only a name no longer counts for a skill once another has that name too. */
-export const makesNamesakes = ({ ctx, rows }: Draft, skills: Subject[]): boolean =>
-  rows.some(changesIdentity) && skills.some(({ uid }) => ctx.db.get(NAMESAKE, uid))
+/** After a change: the few skills whose uses, ratings and tests can count differently now. Nothing if any skill's can. */
+export function skillsToRescore(draft: Draft, subjects: Subject[] | undefined): string[] | undefined {
+  const { ctx, rows, touched, undoes } = draft
+  const handsOver = ({ table, kind }: RowChange): boolean =>
+    table === 'sm_replaced' || table === 'sm_ratings' || (table === 'sm_skills' && kind === 'delete')
+  if (!subjects && (!ctx.deferral || undoes !== null || rows.some(handsOver))) return undefined
+  const changed = rows.flatMap(({ table, key }) => (table === 'sm_skills' ? String(key.uid) : []))
+  const uids = subjects?.map(({ uid }) => uid) ?? [...new Set([...touched, ...changed])]
+  if (uids.length > MOST_SUBJECTS) return undefined
+  // A use that gives only a name counts for a skill only while no other has that name.
+  return rows.some(changesIdentity) && uids.some((uid) => ctx.db.get(NAMESAKE, { uid })) ? undefined : uids
+}

@@ -57,7 +57,9 @@ export const handlers: { [Name in CommandName]: () => Promise<Handler<Name>> } =
       const { report, isWhole } = await scan(ctx, input)
       if (!isWhole) return report
       const uncancelled = { ...ctx, job: new Job() }
-      await keepAgentsCurrent(uncancelled, { wait: !input.quick }).catch(ignoreFullDisk)
+      // A command that goes by no search need not compare the whole index after a scan that found nothing.
+      const only = ctx.deferral && report.changedSkills === 0 ? [] : undefined
+      await keepAgentsCurrent(uncancelled, { wait: !input.quick, only }).catch(ignoreFullDisk)
       if (!input.quick) await backUpIfDue(uncancelled, 'scan')
       return report
     }

@@ -13,7 +13,7 @@ import { markStandings } from '#core/kernel/records/outdated-standings.ts'
 import { rescoreUse } from '#core/services/ranking/rescore.ts'
 import { readTranscripts } from '#core/services/usage/ingest.ts'
 import { NOT_A_CORRECTION } from '#core/services/usage/troubles.ts'
-import { changesIdentity, followFocused, makesNamesakes, noteOwnListings, planCaughtUp } from './focus.ts'
+import { changesIdentity, followFocused, noteOwnListings, planCaughtUp, skillsToRescore } from './focus.ts'
 import { guardOriginalHome } from './guard-original-home.ts'
 import { guardSharedLibrary, rememberUploadConsent } from './guest.ts'
 import { followProjects, mentionWorktrees } from '#core/features/targets/worktrees.ts'
@@ -77,12 +77,11 @@ async function refreshDerived(draft: Draft, readNewUses: boolean): Promise<void>
   const mayConcernAny =
     found > 0 ||
     readNewUses ||
-    makesNamesakes(draft, subjects ?? []) ||
     draft.rows.some(
       ({ table, key }) => table === 'sm_settled' && String(key.key).startsWith(NOT_A_CORRECTION),
     )
   if (mayConcernAny || draft.touched.size > 0 || tables.has('sm_skills') || tables.has('sm_ratings'))
-    await rescoreUse(settling, mayConcernAny ? undefined : subjects?.map(({ uid }) => uid))
+    await rescoreUse(settling, mayConcernAny ? undefined : skillsToRescore(draft, subjects))
   if (draft.steps.some(isCardStep) && draft.ctx.db.get('SELECT 1 FROM sm_read_loads')) {
     const { countProblems } = await import('#core/features/learning/count-problems.ts')
     await countProblems(settling, performance.now() + COUNTING_MS, new Set(draft.touched.keys()))

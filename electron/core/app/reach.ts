@@ -162,6 +162,7 @@ interface Naming {
   id?: unknown
   ids?: unknown[]
   to?: unknown
+  top?: unknown
   operation?: number
   before?: CommandName
 }
@@ -173,6 +174,7 @@ function isAboutFewSkills(name: CommandName, { to }: Naming): boolean {
 
 function needsStandings(ctx: Context, name: CommandName, input: Naming): boolean {
   if (name === 'app.scan') return input.before === undefined || needsStandings(ctx, input.before, {})
+  if (name === 'presets.edit' && input.top) return true
   if (name === 'targets.apply')
     return ctx.db.get('SELECT 1 FROM sm_presets WHERE top IS NOT NULL') !== undefined
   return !isAboutFewSkills(name, input) && !UNRANKED.has(name) && !UNRANKED.has(name.split('.')[0] as Area)

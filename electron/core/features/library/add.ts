@@ -13,7 +13,7 @@ import { shortList } from '#core/foundation/disk/text.ts'
 import { describeNewId, idAllocator } from '#core/foundation/skill-text/names.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { runOperation } from '#core/kernel/operations/run-operation.ts'
-import { allSkills, isHeld, summaryOf } from '#core/kernel/skills/skills.ts'
+import { isHeld, skillByUid, summaryOf } from '#core/kernel/skills/skills.ts'
 import { requireTool } from '#core/kernel/tools/as-typed.ts'
 import { allTools } from '#core/kernel/tools/catalogue.ts'
 import { showArrivals } from '#core/services/risks/look.ts'
@@ -34,7 +34,7 @@ import { namesOf, targetsAt } from '#core/features/targets/apply.ts'
 import { planSwitch } from '#core/features/targets/switch.ts'
 import { reportEffects } from '#core/features/targets/visibility.ts'
 import { Installation } from './installation.ts'
-import { lazyHash, Namesakes } from './namesakes.ts'
+import { lazyHash, listLibrary, Namesakes } from './namesakes.ts'
 
 type Choices = Omit<ParsedInput<'skills.add'>, 'source'> & {
   /** By path in the source, the name that a skill is to have instead of its folder's. */
@@ -51,7 +51,7 @@ export async function inspectSource(
     ? []
     : pluginsIn(fetched.root).map(({ name, description, elsewhere }) => ({ name, description, elsewhere }))
   const source = await readOutline(ctx, fetched, { mayBeEmpty: plugins.length > 0 })
-  const namesakes = new Namesakes(ctx, allSkills(ctx), source)
+  const namesakes = new Namesakes(ctx, listLibrary(ctx), source)
   const chosen = source.named
     ? await pickNamed(ctx, source, source.named)
     : source.candidates.filter(isListed)
@@ -114,7 +114,8 @@ async function gather(
   const source = await readOutline(ctx, fetched, { onFound })
   const whole = source.within.includes('') ? source : await readOutline(ctx, { ...fetched, within: [''] })
   const picked = await chosenIn(ctx, source, skills)
-  const namesakes = new Namesakes(ctx, allSkills(ctx), source)
+  const library = listLibrary(ctx)
+  const namesakes = new Namesakes(ctx, library, source)
   const siblings = await siblingsFor(
     ctx,
     source,
@@ -122,7 +123,7 @@ async function gather(
     link ? [] : whole.candidates,
     (each) => !namesakes.mayCompare(each),
   )
-  return { source, whole, namesakes, siblings, chosen: [...picked, ...siblings.keys()] }
+  return { source, whole, library, namesakes, siblings, chosen: [...picked, ...siblings.keys()] }
 }
 
 /** Switches these skills on in the tools, apart from those that are held. */
@@ -151,7 +152,7 @@ export async function addFrom(draft: Draft, fetched: Fetched, choices: Choices):
   const { skills = fetched.named, link = false, onClash, names, tools = [] } = choices
   const { ctx } = draft
   if (link && fetched.kind !== 'folder') throw new Refusal('error.linkNeedsFolder')
-  const { source, whole, namesakes, siblings, chosen } = await gather(
+  const { source, whole, library, namesakes, siblings, chosen } = await gather(
     ctx,
     fetched,
     { skills, link },
@@ -168,7 +169,6 @@ export async function addFrom(draft: Draft, fetched: Fetched, choices: Choices):
   if (skills && skills !== source.named && passedOver?.length)
     draft.notice('notice.partOverridden', { part: passedOver.join(', '), chosen: skills.join(', ') })
   for (const [{ name }, needer] of siblings) draft.notice('notice.siblingAdded', { skill: needer.name, name })
-  const library = allSkills(ctx)
   const registered = new Map(library.filter(({ kind }) => isManaged(kind)).map(({ path, id }) => [path, id]))
   const allocateId = idAllocator(ctx, library)
   const installation = new Installation(draft, source, whole.candidates)
@@ -216,7 +216,7 @@ export async function addFrom(draft: Draft, fetched: Fetched, choices: Choices):
   }
 
   const added = [...installation.added.values()]
-  const heldInUse = library.filter(({ uid }) => added.some((record) => record.uid === uid && isHeld(record)))
+  const heldInUse = added.filter(isHeld).flatMap(({ uid }) => skillByUid(ctx, uid) ?? [])
   installation.reportProblems(library)
   const ids = new Set([...added.map(({ id }) => id), ...known])
   const layout = tools.length > 0 ? await giveToTools(draft, installation, ids, choices) : undefined

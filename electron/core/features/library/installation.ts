@@ -32,6 +32,7 @@ import { dropWaitingUpdate } from '#core/features/sources/upstream.ts'
 import { aboutFailures, aboutNeeds } from '#core/features/sources/whole.ts'
 import { replaceCopies, replacementOf } from '#core/features/targets/follow-copies.ts'
 import { addSkill, reinstallSkill } from '#core/kernel/records/skill-rows.ts'
+import type { Listed } from './namesakes.ts'
 import { copyFrom, withoutGit } from '#core/features/targets/place.ts'
 import type { Arriving, Layout } from '#core/features/targets/layout.ts'
 import { layoutAfter } from '#core/features/targets/planned-layout.ts'
@@ -172,15 +173,15 @@ export class Installation {
     return layout
   }
 
-  reportProblems(library: SkillRow[]): void {
+  reportProblems(library: readonly Listed[]): void {
     const [draft, source] = [this.#draft, this.#source]
     const names = new Set([...library, ...this.added.values()].map((skill) => skill.link_name))
     // Another source's skill of that name is not the one that is meant.
-    const isKin = ({ source_url }: SkillRecord): boolean =>
+    const isKin = ({ source_url }: Listed): boolean =>
       !source_url || repositoryKey(source_url) === repositoryKey(source.url) || source.kind === 'folder'
-    const fromHere = new Set(
-      [...library.filter(isKin), ...this.added.values()].map((skill) => skill.link_name),
-    )
+    const isFromHere = (name: string): boolean =>
+      this.added.values().some(({ link_name }) => link_name === name) ||
+      library.some((skill) => skill.link_name === name && isKin(skill))
     for (const [candidate, { id: skill }] of this.added) {
       const { document, realPath, generated } = candidate
       if (generated) draft.notice('notice.entryGenerated', { skill })
@@ -200,7 +201,7 @@ export class Installation {
           : aboutFiles('notice.willBeMissing', skill, pluginPathsIn(document.body))),
       )
       for (const name of needs?.siblings ?? siblingsNamedIn(document.body)) {
-        if (!(needs ? fromHere : names).has(name) && entryAt(join(dirname(realPath), name)))
+        if (!(names.has(name) && (!needs || isFromHere(name))) && entryAt(join(dirname(realPath), name)))
           draft.notice('notice.siblingLeft', { skill, name })
       }
     }

@@ -4,11 +4,13 @@ import { isManaged } from '#shared/model/skill.ts'
 import { isFetched } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
+import { selectSkills } from '#core/foundation/db/select-skills.ts'
 import { hashOfCopy } from '#core/foundation/trees/copy.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 import { keptBytes } from '#core/foundation/trees/tree.ts'
 import { everHadContent } from '#core/kernel/history/iterations.ts'
 import { repositoryKey, originOf } from '#core/kernel/skills/origin.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { copyOf, folderHashOf, type Candidate, type Source } from '#core/features/sources/candidates.ts'
 import { installedFiles } from '#core/features/sources/upstream.ts'
 import { allRenames } from '#core/kernel/skills/former-names.ts'
@@ -36,27 +38,58 @@ function hasSameOwnFiles(ctx: Context, skill: SkillRow, candidate: Candidate): b
   return !!bytes && everHadContent(ctx, skill.uid, folderHashOf({ ...candidate, bytes }))
 }
 
+const LISTED = ['uid', 'id', 'kind', 'link_name', 'path', 'source_url'] as const
+export type Listed = Pick<SkillRow, (typeof LISTED)[number]>
+
+/** Every skill, with as much as adding needs of those that are not namesakes. */
+export const listLibrary = (ctx: Context): readonly Listed[] => selectSkills(ctx.db, LISTED)
+
+/** Its whole row is read only if a candidate has its name. */
+class InLibrary implements Namesake {
+  readonly id: string
+  readonly #uid: string
+  readonly #ctx: Context
+  readonly #source: Source
+
+  constructor(ctx: Context, { uid, id }: Listed, source: Source) {
+    this.id = id
+    this.#uid = uid
+    this.#ctx = ctx
+    this.#source = source
+  }
+
+  get row(): SkillRow | undefined {
+    return skillByUid(this.#ctx, this.#uid)
+  }
+
+  /** Adding a source again brings nothing new, even if either side has changed since: that is for an update. */
+  holds(candidate: Candidate, treeHash: () => string): boolean {
+    const [ctx, row] = [this.#ctx, this.row]
+    if (!row || row.missing) return false
+    return (
+      row.path === candidate.realPath ||
+      cameFrom(row, this.#source, candidate.path) ||
+      everHadContent(ctx, row.uid, treeHash()) ||
+      // Other installers leave behind what a skill needs from around it.
+      everHadContent(ctx, row.uid, folderHashOf(candidate)) ||
+      hasSameOwnFiles(ctx, row, candidate)
+    )
+  }
+}
+
 /** The library's skills by name, and those that a plan has added so far. */
 export class Namesakes {
   readonly #byName = new Map<string, Namesake[]>()
   /** A source still has a renamed skill under its old name. */
   readonly #byFormerName = new Map<string, Namesake[]>()
 
-  constructor(ctx: Context, skills: SkillRow[], source: Source) {
+  constructor(ctx: Context, skills: readonly Listed[], source: Source) {
     const renames = Map.groupBy(allRenames(ctx), ({ skill_uid }) => skill_uid)
-    for (const row of skills.filter(({ kind }) => isManaged(kind))) {
-      // Adding a source again brings nothing new, even if either side has changed since: that is for an update.
-      const holds: Namesake['holds'] = (candidate, treeHash) =>
-        !row.missing &&
-        (row.path === candidate.realPath ||
-          cameFrom(row, source, candidate.path) ||
-          everHadContent(ctx, row.uid, treeHash()) ||
-          // Other installers leave behind what a skill needs from around it.
-          everHadContent(ctx, row.uid, folderHashOf(candidate)) ||
-          hasSameOwnFiles(ctx, row, candidate))
-      this.add(row.link_name, { id: row.id, row, holds })
-      for (const name of (renames.get(row.uid) ?? []).map(({ link_name }) => fold(link_name)))
-        this.#byFormerName.set(name, [...(this.#byFormerName.get(name) ?? []), { id: row.id, row, holds }])
+    for (const skill of skills.filter(({ kind }) => isManaged(kind))) {
+      const namesake = new InLibrary(ctx, skill, source)
+      this.add(skill.link_name, namesake)
+      for (const name of (renames.get(skill.uid) ?? []).map(({ link_name }) => fold(link_name)))
+        this.#byFormerName.set(name, [...(this.#byFormerName.get(name) ?? []), namesake])
     }
   }
 
@@ -86,6 +119,6 @@ export class Namesakes {
     const rivals = this.#rivals(candidate)
     const treeHash = lazyHash(candidate)
     const possible = new Set([...rivals, ...this.#otherwiseNamed(candidate)])
-    return { twin: possible.values().find(({ holds }) => holds(candidate, treeHash)), rivals }
+    return { twin: possible.values().find((each) => each.holds(candidate, treeHash)), rivals }
   }
 }

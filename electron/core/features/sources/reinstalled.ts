@@ -4,6 +4,7 @@ import { message } from '#shared/messages.ts'
 import type { UpdateState } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { parseList, type PlacementRow, type SightingRow, type SkillRow } from '#core/foundation/db/rows.ts'
+import { selectSkills } from '#core/foundation/db/select-skills.ts'
 import { entryAt } from '#core/foundation/disk/locate.ts'
 import { manifestOfCopy, planCopy } from '#core/foundation/trees/copy.ts'
 import { changedEntries } from '#core/foundation/trees/diff.ts'
@@ -22,7 +23,7 @@ import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts
 import { setOrigin } from '#core/kernel/records/skill-rows.ts'
 import { matchesLock, mayBeLeftOut } from '#core/kernel/skills/lock-files.ts'
 import { originOf, type StoredOrigin } from '#core/kernel/skills/origin.ts'
-import { allSkills } from '#core/kernel/skills/skills.ts'
+import { skillByUid } from '#core/kernel/skills/skills.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { installedFiles, type Upstream } from './upstream.ts'
 
@@ -91,9 +92,10 @@ export function findReinstalls(ctx: Context): Map<string, Reinstall> {
     )
     return { skill, install: oldest.install, places: alike.flatMap(({ places }) => places) }
   }
-  const managed = allSkills(ctx).filter(
-    ({ kind, missing }) => ['library', 'linked'].includes(kind) && !missing,
-  )
+  const managed = selectSkills(ctx.db, ['uid', 'path'])
+    .filter(({ uid, path }) => sightings.has(uid) || copies.has(uid) || projects.has(dirname(path)))
+    .flatMap(({ uid }) => skillByUid(ctx, uid) ?? [])
+    .filter(({ kind, missing }) => ['library', 'linked'].includes(kind) && !missing)
   return new Map(managed.flatMap((skill) => reinstallOf(skill) ?? []).map((each) => [each.skill.uid, each]))
 }
 

@@ -25,6 +25,7 @@ import {
   protectionOf,
   requireSkills,
   skillByUid,
+  skillsAmong,
   summaryOf,
 } from '#core/kernel/skills/skills.ts'
 import { refreshLibrary } from '#core/services/ranking/refresh.ts'
@@ -174,8 +175,8 @@ export async function surveyChosen(ctx: Context, ids: string[] | undefined, reus
 /** In id order, so that the plan is the same however the fetches were timed. */
 function surveyed(ctx: Context, { upstreams, uids }: Chosen) {
   const reinstalls = findReinstalls(ctx)
-  return allSkills(ctx).flatMap((skill) => {
-    if (skill.missing || !uids.has(skill.uid)) return []
+  return skillsAmong(ctx, uids).flatMap((skill) => {
+    if (skill.missing) return []
     const [source, reinstall] = [upstreams.get(skill.uid), reinstalls.get(skill.uid)]
     const upstream = reinstall ? offerOf(ctx, reinstall, source) : source
     return upstream ? [{ skill, upstream, reinstall }] : []
@@ -277,10 +278,8 @@ export async function planUpdates(draft: Draft, survey: Chosen, areNamed: boolea
     held.push(skill)
   }
   if (held.length > 0) withdrawSkills(draft, held)
-  const unchecked = allSkills(ctx)
-    .filter(
-      ({ kind, origin, missing, uid }) => kind === 'library' && !origin && !missing && survey.uids.has(uid),
-    )
+  const unchecked = skillsAmong(ctx, survey.uids)
+    .filter(({ kind, origin, missing }) => kind === 'library' && !origin && !missing)
     .filter(({ uid }) => !reinstalls.some(({ skill }) => skill.uid === uid))
     .map(({ id }) => id)
   if (unchecked.length > 0)

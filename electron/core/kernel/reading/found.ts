@@ -74,6 +74,9 @@ function recordFor(ctx: Context, group: Group, row: SkillRow | undefined): Skill
 
 type Named = Pick<SkillRecord, 'id' | 'kind'>
 
+const KINDS_BY_CLAIM = ['library', 'linked', 'found', 'plugin', 'builtin']
+const rank = ({ kind }: Named): number => KINDS_BY_CLAIM.indexOf(kind)
+
 /** Ids stay as they are unless they clash. Then the library keeps its own, and the found one says where it is. */
 function assignIds(records: Map<Group, SkillRecord>, others: Named[]): void {
   const taken = new Set<string>()
@@ -81,7 +84,6 @@ function assignIds(records: Map<Group, SkillRecord>, others: Named[]): void {
     record.id = firstFree(id, (candidate) => taken.has(fold(candidate)))
     taken.add(fold(record.id))
   }
-  const rank = ({ kind }: Named): number => ['library', 'linked', 'found', 'plugin', 'builtin'].indexOf(kind)
   // Earlier versions let two of these differ by case alone. They stay so, and `doctor` names them.
   const exact = new Set<string>()
   for (const record of others.filter(({ kind }) => isManaged(kind)).sort((a, b) => rank(a) - rank(b))) {

@@ -30,11 +30,12 @@ function newcomers(ctx: Context, managed: SkillPlace[], skipped: SyncReport['ski
     skip: (name) => known.has(ctx.paths.skills + sep + name.replaceAll('/', sep)),
     onTrouble: (trouble) => skipped.push(trouble),
   })
+  if (found.length === 0) return []
   const taken = new Set(managed.map(({ id }) => fold(id)))
-  const spellings = found.length > 0 ? Map.groupBy(known, fold) : undefined
+  const spellings = Map.groupBy(known, fold)
   // Where the disk ignores case or Unicode form, a known folder may be listed under another spelling.
   const isRespelled = (path: string): boolean =>
-    spellings?.get(fold(path))?.some((other) => targetAt(other)?.ino === targetAt(path)?.ino) ?? false
+    spellings.get(fold(path))?.some((other) => targetAt(other)?.ino === targetAt(path)?.ino) ?? false
   return found
     .sort((a, b) => a.name.split('/').length - b.name.split('/').length)
     .filter(({ realPath }) => !known.has(realPath) && !isRespelled(realPath) && known.add(realPath))

@@ -40,6 +40,13 @@ export const byUid = <Row extends { uid: string }>(rows: readonly Row[]): Map<st
 
 export const skillByUid = (ctx: Context, uid: string): SkillRow | undefined => ctx.db.get(ONE_SKILL, uid)
 
+/** By id. */
+export const skillsAmong = (ctx: Context, uids: Iterable<string>): SkillRow[] =>
+  ctx.db.all(
+    'SELECT * FROM sm_skills WHERE uid IN (SELECT value FROM json_each(?)) ORDER BY +id',
+    JSON.stringify([...uids]),
+  )
+
 export const skillAtPath = (ctx: Context, path: string): SkillRow | undefined =>
   ctx.db.get('SELECT * FROM sm_skills WHERE path = ? ORDER BY id', path)
 

@@ -23,12 +23,6 @@ function wantedSkills({ db }: Context, uids?: string[]): Map<string, string> {
 const areSame = (entries: Entry[], wanted: Map<string, string>): boolean =>
   entries.length === wanted.size && entries.every(({ uid, fingerprint }) => wanted.get(uid) === fingerprint)
 
-/** All entries as one text, which is quicker to read and to compare than a row for each. */
-const textOf = (db: Database, entries: string): string | null | undefined =>
-  db.get<{ text: string | null }>(
-    `SELECT group_concat(uid || fingerprint, char(10) ORDER BY uid) AS text FROM (${entries})`,
-  )?.text
-
 /** The states of a database and its index that were last found to agree. Comparing them reads every skill. */
 const agreed = new WeakMap<Database, string>()
 
@@ -37,7 +31,7 @@ function isUpToDate(ctx: Context): boolean {
   const agrees = readIndex(ctx.paths, (index) => {
     const state = `${contentVersion(ctx.db)} ${editionOf(index)}`
     if (agreed.get(ctx.db) === state) return true
-    if (textOf(index, 'SELECT uid, fingerprint FROM skills') !== textOf(ctx.db, WANTED)) return false
+    if (!areSame(entriesIn(index), wantedSkills(ctx))) return false
     agreed.set(ctx.db, state)
     return true
   })

@@ -19,8 +19,8 @@ export async function refreshUsage(
   const noticed = report.transcriptsRead > 0 ? noticeProjects(ctx) : 0
   const hasNewProjects = noticed + noticeWorktrees(ctx) > 0
   if (hasNewProjects) await rescanFound(ctx)
-  // Otherwise only the clock has moved the scores, and this scan is for a command that goes by none.
-  if (!quick || !ctx.deferral || hasNewProjects || report.transcriptsRead > 0) await settleStandings(ctx)
+  // Otherwise only the clock has moved the scores, and the command goes by none.
+  if (!ctx.deferral || hasNewProjects || report.transcriptsRead > 0) await settleStandings(ctx)
   return report
 }
 
