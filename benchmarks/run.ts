@@ -9,6 +9,7 @@ import { benchLibrary } from './library.ts'
 import { benchLint } from './lint.ts'
 import { benchMatching } from './matching.ts'
 import { printRows, type Row } from './measure.ts'
+import { benchOneSkill } from './one-skill.ts'
 import { benchRunnable } from './runnable.ts'
 import { benchScale } from './scale.ts'
 import { benchSearch } from './search.ts'
@@ -38,6 +39,7 @@ const benchmarks = {
   library: benchLibrary,
   // Before the hooks, which connect a tool to the libraries that the two share.
   scale: benchScale,
+  'one-skill': benchOneSkill,
   lint: benchLint,
   hooks: benchHooks,
   agents: benchAgents,
