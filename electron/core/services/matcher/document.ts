@@ -1,5 +1,6 @@
 import { withoutExclusions } from '#core/foundation/skill-text/exclusions.ts'
-import { pack, PROFILE, type Counts } from './postings.ts'
+import { PROFILE } from './postings.ts'
+import { FIELDS, TermCounts } from './term-counts.ts'
 import { hasUnspaced, normalise, UNSPACED_MARK, type Tokeniser } from './tokens.ts'
 
 export interface SkillText {
@@ -15,28 +16,27 @@ export interface IndexedText {
 
 const MAX_FIELD_CHARACTERS = 100_000
 
+const countsFor = new WeakMap<Tokeniser, TermCounts>()
+
 function indexFields(tokeniser: Tokeniser, slot: number, texts: SkillText): IndexedText {
-  const counts = new Map<number, Counts>()
+  const counts = countsFor.get(tokeniser) ?? new TermCounts()
+  countsFor.set(tokeniser, counts)
   const words = { name: 0, description: 0, body: 0 }
-  let nameHash = 0
-  for (const field of ['name', 'description', 'body'] as const) {
+  let [nameHash, isMarked] = [0, false]
+  for (const [position, field] of FIELDS.entries()) {
     const text = normalise(texts[field].slice(0, MAX_FIELD_CHARACTERS))
-    if (hasUnspaced(text)) counts.set(UNSPACED_MARK, { name: 0, description: 1, body: 0 })
+    if (!isMarked && hasUnspaced(text)) {
+      counts.add(UNSPACED_MARK, FIELDS.indexOf('description'))
+      isMarked = true
+    }
     tokeniser.read(text, (term, kind) => {
-      let count = counts.get(term)
-      if (!count) counts.set(term, (count = { name: 0, description: 0, body: 0 }))
-      const isNew = count[field]++ === 0
+      const isNew = counts.add(term, position) === 0
       if (kind === 'word' && (isNew || field !== 'name')) words[field]++
       if (field === 'name') nameHash = (nameHash + term) | 0
     })
   }
 
-  const postings = new Int32Array(2 * counts.size)
-  let at = 0
-  for (const [term, count] of counts) {
-    postings[at++] = term
-    postings[at++] = pack(slot, count)
-  }
+  const postings = counts.takePostings(slot)
   const profile = new Int32Array(PROFILE.size)
   profile[PROFILE.nameWords] = words.name
   profile[PROFILE.descriptionWords] = words.description

@@ -54,7 +54,7 @@ export class IndexWriter {
   readonly #stale = new Uint8Array(BUCKETS / 8)
 
   constructor(paths: IndexPaths) {
-    this.#index = new Database(indexFile(paths), [journalModeFor(indexFile(paths)), 'cache_size = -4000'])
+    this.#index = new Database(indexFile(paths), [journalModeFor(indexFile(paths)), 'cache_size = -1000'])
     this.#added = new NewPostings(this.#index)
   }
 

@@ -3,7 +3,7 @@ import { Database } from '#core/foundation/db/database.ts'
 import { NewPostings } from './new-postings.ts'
 
 test('postings that were set aside come back as if all had been held', () => {
-  const [held, setAside] = [Infinity, 5000].map((mostHeld) => {
+  const [held, setAside] = [40_000, 5000].map((mostHeld) => {
     const index = new Database(':memory:', [])
     const added = new NewPostings(index, mostHeld)
     for (let slot = 0; slot < 20; slot++)

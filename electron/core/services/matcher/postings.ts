@@ -4,7 +4,7 @@
 export const BUCKETS = 1 << 14
 export const bucketOf = (term: number): number => term & (BUCKETS - 1)
 
-export interface Counts {
+interface Counts {
   name: number
   description: number
   body: number

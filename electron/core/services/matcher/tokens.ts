@@ -60,7 +60,11 @@ function termOf(word: string): number {
 function analyse(word: string): { whole?: number; parts: number[] } {
   if (word.length > MAX_WORD_LENGTH) return { parts: [] }
   const pieces = FULL_NAMES.get(word.toLowerCase())?.split(' ') ?? word.split(CAMEL_HUMP)
-  const parts = pieces.map(termOf).filter((term) => term !== NO_TERM)
+  // A filtered array keeps room to grow, and thousands of these are remembered.
+  const parts = pieces
+    .map(termOf)
+    .filter((term) => term !== NO_TERM)
+    .slice()
   return pieces.length > 1 ? { whole: termOf(word), parts } : { parts }
 }
 
