@@ -18,6 +18,7 @@ process.noAsar = true
 /** The window's first list goes first. The window then scans, so a sweep before this would add nothing. */
 const WATCH_DELAY_MS = 700
 const FILE_POLL_MS = 5000
+const PROGRESS_MS = 200
 
 type Call = Extract<ToCore, { kind: 'call' }>
 
@@ -65,6 +66,21 @@ function openOnce(): Core {
   return core
 }
 
+/** A job reports forty times a second, and the window would draw each. The last report always arrives. */
+function progressOf(id: string): (progress: Progress) => void {
+  let unsent: Progress | undefined
+  let pause: NodeJS.Timeout | undefined
+  const sendLatest = (): void => {
+    pause = unsent && setTimeout(sendLatest, PROGRESS_MS)
+    if (unsent) send({ kind: 'progress', id, progress: unsent })
+    unsent = undefined
+  }
+  return (progress) => {
+    unsent = progress
+    if (!pause) sendLatest()
+  }
+}
+
 async function answer({ page, id, name, input, known }: Call, signal: AbortSignal): Promise<Reply> {
   try {
     const opened = openOnce()
@@ -73,7 +89,7 @@ async function answer({ page, id, name, input, known }: Call, signal: AbortSigna
     const call = [
       name as CommandName,
       input as CommandInput<CommandName>,
-      { signal, onProgress: (progress: Progress) => send({ kind: 'progress', id, progress }) },
+      { signal, onProgress: progressOf(id) },
     ] as const
     const json = answers ? await answers.ask(id, ...call) : JSON.stringify(await opened.call(...call))
     const digest = hash('sha256', json)
