@@ -1,6 +1,8 @@
+import { createServer } from 'node:http'
 import { expect } from '@playwright/test'
 import { strToU8, zipSync } from 'fflate'
 import { skillText } from '#support/home.ts'
+import { listen } from '#support/web.ts'
 import { test, type App } from './support/app.ts'
 import { fillCard } from './support/cards.ts'
 import { libraryText, publish, revise, RISKY } from './support/sources.ts'
@@ -244,4 +246,35 @@ test('a translation starts unticked, and can be added beside the real skill', as
   await app.finish('Add')
   expect(libraryText(home, 'review')).toContain('The real one.')
   expect(libraryText(home, 'review-2')).toContain('A translation.')
+})
+
+test("a site's skill is added with a warning of what it lacks, and a known update can be checked again", async ({
+  app,
+}) => {
+  await app.startWith({ alpha: undefined })
+  let body = 'Run `${CLAUDE_PLUGIN_ROOT}/scripts/gone.sh`.'
+  const skills = [{ name: 'docs', files: ['SKILL.md'] }, { name: 'broken' }]
+  const site = await listen(
+    createServer(({ url }, response) =>
+      response.end(url?.endsWith('.json') ? JSON.stringify({ skills }) : skillText('docs', body)),
+    ),
+  )
+  try {
+    await enterSource(app, site.url)
+    await expect(app.dialog).toContainText('broken could not be fetched')
+    await app.press('Preview', app.dialog)
+    await expect(app.dialog.locator('.notice.warning')).toContainText('gone.sh')
+    await app.finish('Add')
+    await expect(app.toast).toContainText('Undo')
+
+    body = 'Newer.'
+    await app.elsewhere((call) => call('updates.check', {}))
+    skills.push({ name: 'fresh', files: ['SKILL.md'] })
+    await app.press('1 update…')
+    await app.press('Check again', app.dialog)
+    await expect(app.dialog).toContainText('fresh')
+    await expect(app.page.getByRole('dialog')).toHaveCount(1)
+  } finally {
+    await site.close()
+  }
 })

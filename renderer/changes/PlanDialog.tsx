@@ -1,7 +1,7 @@
 import './plan.css'
 import { useMemo, useRef, useState } from 'react'
 import type { ChangeOptions } from '#shared/commands/declare.ts'
-import type { Message } from '#shared/messages.ts'
+import type { Message, MessageCode } from '#shared/messages.ts'
 import { warnsOfImpact } from '#shared/model/graph.ts'
 import type { ChangeResult, Conflict, Resolution } from '#shared/model/plan.ts'
 import { leadsOf } from '#shared/plan-leads.ts'
@@ -14,6 +14,15 @@ import { say, t } from '../text/language.ts'
 import { Conflicts } from './Conflicts.tsx'
 import { Looks } from './Looks.tsx'
 import { ChangeList, Effects, Notices } from './PlanParts.tsx'
+
+/** A skill that will arrive incomplete. */
+const LACKS = new Set<MessageCode>([
+  'notice.willBeMissing',
+  'notice.notFetched',
+  'notice.whyNotFetched',
+  'notice.siblingLeft',
+])
+const isWarning = (notice: Message): boolean => warnsOfImpact(notice) || LACKS.has(notice.code)
 
 /** Inputs that a person may alter while looking at the plan. */
 interface Choices {
@@ -128,7 +137,7 @@ export function PlanDialog({
         </div>
       )}
       <Notices tone="warning" notices={plan.consents} />
-      <Notices tone="warning" notices={plan.notices.filter(warnsOfImpact)} />
+      <Notices tone="warning" notices={plan.notices.filter(isWarning)} />
       {conflicts.length > 0 && (
         <Conflicts
           conflicts={conflicts}
@@ -138,7 +147,7 @@ export function PlanDialog({
       )}
       <Looks looks={plan.looks} />
       <Effects effects={plan.effects} />
-      <Notices notices={plan.notices.filter((notice) => !warnsOfImpact(notice))} />
+      <Notices notices={plan.notices.filter((notice) => !isWarning(notice))} />
       <Diffs diffs={plan.diffs} />
       {plan.changes.length > plan.diffs.length && <ChangeList changes={plan.changes} />}
       <div className="plan-choices stack">

@@ -85,7 +85,10 @@ function PickDialog({ from, found }: { from: From; found: Found }) {
   }
 
   const add = async () => {
-    const isAll = skills.every(({ id, aside }) => chosen.includes(id) === !aside)
+    // Asking for the whole source would also ask for the skills that it failed to deliver.
+    const isAll =
+      !shown.notices.some(({ code }) => code === 'error.skillNotFetched') &&
+      skills.every(({ id, aside }) => chosen.includes(id) === !aside)
     const plan = await install({
       ...from,
       plugin: plugin?.name,

@@ -71,12 +71,14 @@ export class SourceCheck {
     return note.news.filter(({ path }) => !claimed.has(path))
   }
 
-  /** True if the skill needs no reading, though its source has changed. */
-  recallOne(skill: SkillRow, found: Candidate, fetched: Fetched): boolean {
+  /** The skill's path in a source that has changed, if the skill needs no reading. `locate` searches for it. */
+  recallOne(skill: SkillRow, fetched: Fetched, locate: () => Candidate | undefined): string | undefined {
     const evidence = this.#last.evidenceOf(skill)
-    const holds = evidence?.files?.path === found.path && this.#holds(evidence, fetched)
-    if (holds) this.#last.recall(skill, this.#stamp)
-    return holds
+    if (!evidence?.files || !this.#holds(evidence, fetched)) return undefined
+    // A skill that was rewritten may since have turned up elsewhere, as it used to be.
+    if (!evidence.isAsInstalled && locate()?.path !== evidence.files.path) return undefined
+    this.#last.recall(skill, this.#stamp)
+    return evidence.files.path
   }
 
   noteGone(skill: SkillRow): void {

@@ -161,10 +161,13 @@ export async function surveyRef(
   const located: (Tracked & { files: Tree; found: Candidate | undefined })[] = []
   for (const [index, { skill, origin }] of group.entries()) {
     await ctx.job.step('skills', index, group.length)
-    const files = installedFiles(ctx, skill, origin)
-    const found = locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates)
-    if (found) claimed.add(found.path)
-    if (!found || !check?.recallOne(skill, found, fetched)) located.push({ skill, origin, files, found })
+    const locate = () => {
+      const files = installedFiles(ctx, skill, origin)
+      return { files, found: locateUpstream(ctx.snapshots, skill, { ...origin, files }, candidates) }
+    }
+    const unchanged = check?.recallOne(skill, fetched, () => locate().found)
+    if (unchanged) claimed.add(unchanged)
+    else located.push({ skill, origin, ...locate() })
   }
   await makeWhole(
     ctx,
@@ -186,6 +189,7 @@ export async function surveyRef(
       if (!failure) check?.noteGone(skill)
       continue
     }
+    claimed.add(found.path)
     const copy = copyOf(found)
     const failure =
       files.some(({ path }) => path.startsWith(`${SHARED_FOLDER}/`)) && failureAt(fetched, copy.needs.asked)
