@@ -3,7 +3,7 @@ import { useState } from 'react'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { openDialog } from '../components/dialogs.ts'
+import { openDialog, useCloseDialog } from '../components/dialogs.ts'
 import { Badge, Section, SourceName } from '../components/layout.tsx'
 import { Notice } from '../components/Notice.tsx'
 import { PagedBox } from '../components/Paged.tsx'
@@ -44,7 +44,10 @@ function Sibling({ source, path, name, description }: UpdateReport['newSiblings'
   )
 }
 
-function UpdatesDialog({ report: { skills, newSiblings } }: { report: UpdateReport }) {
+/** `isEarlier` if the report is not from a check that has just run. */
+function UpdatesDialog({ report, isEarlier }: { report: UpdateReport; isEarlier?: boolean }) {
+  const { skills, newSiblings } = report
+  const close = useCloseDialog()
   const notable = skills.filter(({ state }) => state !== 'current')
   const ids = notable.filter(({ state }) => hasUpdate(state)).map(({ id }) => id)
   const current = skills.length - notable.length
@@ -67,6 +70,12 @@ function UpdatesDialog({ report: { skills, newSiblings } }: { report: UpdateRepo
           </div>
         )}
       </PagedBox>
+      {isEarlier && (
+        <div className="row">
+          <p className="grow hint">{t('update.waitingHint')}</p>
+          <Button onClick={() => checkForUpdates().then(close)}>{t('update.again')}</Button>
+        </div>
+      )}
       {current > 0 && <p className="muted">{t('update.current', { count: current })}</p>}
       {newSiblings.length > 0 && (
         <Section title={t('update.siblings')}>
@@ -94,7 +103,7 @@ export function UpdatesButton() {
     <Button
       icon={CloudDownload}
       title={t('update.waitingHint')}
-      onClick={() => openDialog(() => <UpdatesDialog report={{ skills, newSiblings: [] }} />)}
+      onClick={() => openDialog(() => <UpdatesDialog report={{ skills, newSiblings: [] }} isEarlier />)}
     >
       {t('update.known', { count: skills.length })}
     </Button>
