@@ -263,7 +263,7 @@ test("a site's skill is added with a warning of what it lacks, and a known updat
     await enterSource(app, site.url)
     await expect(app.dialog).toContainText('broken could not be fetched')
     await app.press('Preview', app.dialog)
-    await expect(app.dialog.locator('.notice.warning')).toContainText('gone.sh')
+    await expect(app.dialog.locator('.notice.warning').last()).toContainText('gone.sh')
     await app.finish('Add')
     await expect(app.toast).toContainText('Undo')
 

@@ -17,8 +17,8 @@ const FLAGGED_WITHOUT_SOURCE = `SELECT uid FROM sm_skills
 
 /** Shows a skill that another installer has written again as having an update. */
 export async function followReinstalls(ctx: Context): Promise<void> {
-  const lostNothing = ({ skill, overwritten }: Reinstall): boolean =>
-    overwritten !== undefined && isSameTree(overwritten, knownBase(ctx, skill))
+  const lostNothing = (each: Reinstall): boolean =>
+    each.overwritten !== undefined && isSameTree(each.overwritten, knownBase(ctx, each))
   const found = [...findReinstalls(ctx).values()]
   for (const { skill } of found.filter((each) => !lostNothing(each)))
     if (skill.update_state !== 'available' && skill.update_state !== 'conflict')

@@ -1,4 +1,4 @@
-import { cpSync, lstatSync, renameSync, utimesSync } from 'node:fs'
+import { cpSync, lstatSync, renameSync, symlinkSync, utimesSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { CARD, codesOf, LIBRARY, startCore } from '../../../../test-support/core.ts'
@@ -166,6 +166,20 @@ test.each([
     expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
   },
 )
+
+posixTest('an edit that came with restored dotfiles outlives an install that has a lock entry', async () => {
+  const { home, act } = startCore()
+  for (const folder of ['.claude/skills', '.codex']) home.mkdir(folder)
+  const [folder, link] = [home.path('.agents/skills/deploy'), home.path('.claude/skills/deploy')]
+  home.write('.agents/skills/deploy/SKILL.md', text({ 0: 'Ours.' }))
+  symlinkSync(folder, link)
+  withoutPauses()(folder, link)
+  await act('skills.adopt')
+  const upstream = new Upstream(home, { [ENTRY]: text({ 4: 'Second.' }) })
+  skillsCli(home, '.', 'add', home.path(upstream.folder), '--global', '--agent', 'claude-code', 'codex')
+  expect(codesOf((await act('updates.apply')).failures)).toEqual(['error.updateConflict'])
+  expect(home.read('.claude/skills/deploy/SKILL.md')).toBe(text({ 0: 'Ours.' }))
+})
 
 test('a backup that is copied over our link is not taken for an unedited install', async () => {
   const { home, act, link, list } = startCore()

@@ -100,7 +100,7 @@ export function findReinstalls(ctx: Context): Map<string, Reinstall> {
 }
 
 /** The version that the skill last got from outside, as far as that is known without its source. */
-export function knownBase(ctx: Context, skill: SkillRow): Tree {
+export function knownBase(ctx: Context, { skill, install }: Reinstall): Tree {
   const origin = originOf(skill)
   if (origin?.base) return installedFiles(ctx, skill, origin)
   const first = survivingAt(ctx, skill, 1)
@@ -113,6 +113,9 @@ export function knownBase(ctx: Context, skill: SkillRow): Tree {
   }
   const [stored] = keysFrom(ctx, baseKey(skill))
   if (stored) return survivingManifest(ctx, stored.key.slice(baseKey(skill).length))
+  // From a source that it locks, the installer would have locked the first version too. So that was a copy of the
+  // user's, which may have come with edits, whatever its times said.
+  if (skill.kind === 'library' && install.origin) return []
   const unedited = keysFrom(ctx, uneditedKey(skill)).flatMap(({ key }) =>
     parseList(key.slice(uneditedKey(skill).length)),
   )
@@ -149,7 +152,7 @@ export function offerOf(ctx: Context, reinstall: Reinstall, source: Upstream | u
     return { ...source, theirs, said: [...said, ...source.said], origin }
   }
 
-  const base = source?.state === 'found' ? source.base : knownBase(ctx, skill)
+  const base = source?.state === 'found' ? source.base : knownBase(ctx, reinstall)
   const theirs = withPathsOf(
     files,
     base,
