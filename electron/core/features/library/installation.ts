@@ -48,6 +48,8 @@ export class Installation {
   readonly #draft: Draft
   readonly #source: Source
   readonly #byName: Map<string, Candidate[]>
+  /** One time for all, or the speed of the machine would decide which of two variants counts as the original. */
+  readonly #addedAt: number
   #inspected = new Map<Candidate, Inspection | undefined>()
 
   /** `all` are the skills of the whole source, whichever folder of it was asked for. */
@@ -55,6 +57,7 @@ export class Installation {
     this.#byName = Map.groupBy(all, ({ document }) => document.name)
     this.#draft = draft
     this.#source = source
+    this.#addedAt = draft.ctx.now()
   }
 
   /** If the second thread is started, it helps to read these skills, which are likely to be installed. */
@@ -115,7 +118,11 @@ export class Installation {
   add(candidate: Candidate, id: string, inPlace: boolean): void {
     const draft = this.#draft
     const { name, disk } = candidate
-    const identity = { id, link_name: canHold(disk, name) ? name : portableName(name) }
+    const identity = {
+      id,
+      added_at: this.#addedAt,
+      link_name: canHold(disk, name) ? name : portableName(name),
+    }
     const path = inPlace ? candidate.realPath : join(draft.ctx.paths.skills, id)
     if (inPlace) {
       walkTree(path)
