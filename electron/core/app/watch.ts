@@ -25,6 +25,8 @@ const SETTLE_MS = 150
 const GROWTH_POLL_MS = 300
 /** For whatever no watch has reported. */
 const SCAN_POLL_MS = 15_000
+/** While nothing else happens, scores only drift with the clock. Storing them makes the window ask again. */
+const DRIFT_POLL_MS = 5 * 60_000
 
 export interface LibraryWatch {
   /** The skill that the user has open. */
@@ -63,13 +65,18 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
 
   /** A scan that nobody asked for gives up the lock to a click. The next one then looks as deep as this was to. */
   let isSweepDue = false
+  let ranked = { at: -Infinity, version: '' }
   const scan = async (): Promise<void> => {
     const [quick, givingWay] = [!isSweepDue, new AbortController()]
     const onProgress = ({ stage }: Progress): unknown =>
       stage === 'skills' && ctx.lock.isWanted && givingWay.abort()
     isSweepDue = false
+    const isAtRest = quick && ranked.version === ctx.db.version() && ctx.now() - ranked.at < DRIFT_POLL_MS
+    // The news goes by every folder, but by no score.
+    const input = isAtRest ? { quick, before: 'news.list' } : { quick }
     try {
-      await core.call('app.scan', { quick }, { signal: givingWay.signal, onProgress })
+      await core.call('app.scan', input, { signal: givingWay.signal, onProgress })
+      if (!isAtRest) ranked = { at: ctx.now(), version: ctx.db.version() }
       transcripts.followLatest()
     } catch (error) {
       if (!givingWay.signal.aborted) throw error

@@ -24,8 +24,8 @@ import { knownProjects } from '#core/kernel/tools/catalogue.ts'
 import { toolFolders } from '#core/kernel/tools/folders.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
 
-const VARIANTS = `SELECT json_set(variant_of, '$.id', id) AS variant FROM sm_skills WHERE variant_of ->> 'id' = ?
-  ORDER BY variant_of ->> 'lines', id`
+const VARIANTS = `SELECT json_set(variant_of, '$.id', id) AS variant FROM sm_skills
+  WHERE variant_of IS NOT NULL AND variant_of ->> 'id' = ? ORDER BY variant_of ->> 'lines', id`
 
 function linkedPlaces(layout: Layout, contents: Contents, uid: string): SkillDetail['places'] {
   return layout.folders.flatMap(({ dir, readers }) =>

@@ -27,8 +27,9 @@ export function requirePreset(ctx: Context, name: string): PresetRow {
   return preset
 }
 
-const NAMING = ['kind', 'missing', 'held_for', 'link_name'] as const
+const NAMING = ['uid', 'kind', 'missing', 'held_for', 'link_name'] as const
 const CONTENDING = [
+  'uid',
   ...SCORABLE,
   'held_for',
   'link_name',
@@ -38,7 +39,7 @@ const CONTENDING = [
   'typed',
   'success_rate',
 ] as const
-type Contender = Pick<SkillRow, 'uid' | (typeof CONTENDING)[number]>
+type Contender = Pick<SkillRow, (typeof CONTENDING)[number]>
 
 const isLinkable = (skill: Pick<SkillRow, (typeof NAMING)[number]>): boolean =>
   isManaged(skill.kind) && !skill.missing && !isHeld(skill)
@@ -50,7 +51,7 @@ function whyAlwaysKept({ pinned, manual_only, typed }: Contender): Why | undefin
   return typed ? 'typed' : undefined
 }
 
-const linkableByName = (skills: readonly Pick<SkillRow, 'uid' | (typeof NAMING)[number]>[]) =>
+const linkableByName = (skills: readonly Pick<SkillRow, (typeof NAMING)[number]>[]) =>
   Map.groupBy(skills.filter(isLinkable), ({ link_name }) => link_name)
 
 /** The skills that can have a place in any Top N, or keep another from it by having its name. */
@@ -78,7 +79,7 @@ export class Resolver {
   }
 
   #linkableAs(name: string): SkillRow[] {
-    this.#byName ??= derivedFrom(this.#layout.skills.select(NAMING), linkableByName)
+    this.#byName ??= derivedFrom(this.#layout.skills.select(NAMING), NAMING, linkableByName)
     return this.#layout.skillsOf(this.#byName.get(name)?.map(({ uid }) => uid) ?? [])
   }
 
@@ -88,7 +89,7 @@ export class Resolver {
       const all = this.#layout.skills.select(CONTENDING)
       this.#ranking = {
         standingOf: scorerFor(this.#layout.ctx, all),
-        anywhere: derivedFrom(all, contendersAmong),
+        anywhere: derivedFrom(all, CONTENDING, contendersAmong),
       }
     }
     const { standingOf, anywhere } = this.#ranking

@@ -2,7 +2,7 @@ import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { startCore } from '#support/core.ts'
 import { keepSkills } from './kept-skills.ts'
-import { ONE_SKILL, selectSkills } from './select-skills.ts'
+import { derivedFrom, ONE_SKILL, selectSkills } from './select-skills.ts'
 import { installStamps, removeStamps } from './stamps.ts'
 
 test('the kept skills are what the table holds after any write, and only written rows are read again', async () => {
@@ -17,6 +17,7 @@ test('the kept skills are what the table holds after any write, and only written
     raw.prepare('UPDATE sm_skills SET note = ? WHERE id = ?').run(text, id)
   const changes = {
     'a rating': () => act('skills.rate', { id: 'beta', rating: 'good' }),
+    'a note': () => note('beta', 'First'),
     'a new skill': () => addSkills('delta'),
     'a removal': () => act('skills.remove', { ids: ['gamma'] }),
     'an undo': () => act('log.undo'),
@@ -38,11 +39,19 @@ test('the kept skills are what the table holds after any write, and only written
     },
     'new triggers': () => installStamps(db),
   }
-  selectSkills(db)
+  const notesOf = vi.fn((rows) => rows.map((row) => row.note))
+  const notes = () => derivedFrom(selectSkills(db), ['note'], notesOf)
+  notes()
   for (const [what, change] of Object.entries(changes)) {
     await change()
     expect(selectSkills(db), what).toEqual(raw.prepare('SELECT * FROM sm_skills ORDER BY id').all())
+    expect(notes(), what).toEqual(raw.prepare('SELECT note FROM sm_skills ORDER BY id').pluck().all())
   }
+
+  notesOf.mockClear()
+  await act('skills.rate', { id: 'beta', rating: 'bad' })
+  notes()
+  expect(notesOf).not.toHaveBeenCalled()
 
   const before = selectSkills(db)
   note('delta', 'Last')

@@ -46,12 +46,15 @@ export class KeptSkills {
     const moved = [...(written ?? new Set([...this.#uids(), ...this.byUid.keys()]))].filter((uid) =>
       this.#readAgain(uid),
     )
-    const rows =
-      written && moved.length === 0
-        ? this.#inOrder.map((row) => (outdated.has(row) ? this.byUid.get(row.uid) : row))
-        : this.#uids().map((uid) => this.byUid.get(uid))
+    const isInPlace = written && moved.length === 0
+    const isUnchanged = (column: keyof SkillRow): boolean =>
+      outdated.values().every((row) => !row || row[column] === this.byUid.get(row.uid)?.[column])
+    const derived = [...((isInPlace && derivations.get(this.#inOrder)) || [])]
+    const rows = isInPlace
+      ? this.#inOrder.map((row) => (outdated.has(row) ? this.byUid.get(row.uid) : row))
+      : this.#uids().map((uid) => this.byUid.get(uid))
     this.#inOrder = rows.filter((row) => row !== undefined)
-    derivations.set(this.#inOrder, new Map())
+    derivations.set(this.#inOrder, new Map(derived.filter(([, { columns }]) => columns.every(isUnchanged))))
     this.#seen = last
     return this.#inOrder
   }

@@ -8,7 +8,10 @@ export const kept = new WeakMap<Database, KeptSkills>()
 export const ONE_SKILL = 'SELECT * FROM sm_skills WHERE uid = ?'
 
 /** What has been worked out from each list that was kept, by the function that did it. */
-export const derivations = new WeakMap<readonly object[], Map<unknown, unknown>>()
+export const derivations = new WeakMap<
+  readonly object[],
+  Map<unknown, { columns: readonly (keyof SkillRow)[]; value: unknown }>
+>()
 
 function currentSkills(db: Database, mayFill: boolean): readonly SkillRow[] | undefined {
   const skills = kept.get(db)
@@ -32,12 +35,14 @@ export function keptSkillFinder(db: Database): ((uid: string) => SkillRow | unde
   return (uid) => db.asResultOf(ONE_SKILL, [uid], [kept.get(db)?.byUid.get(uid) ?? []].flat())[0]
 }
 
-/** `derive(rows)`, which is worked out only once for rows that are kept. It must read nothing else. */
-export function derivedFrom<Rows extends readonly object[], Value>(
-  rows: Rows,
-  derive: (rows: Rows) => Value,
+/** `derive(rows)`. For rows that are kept, it is worked out again only when one of these columns has changed. */
+export function derivedFrom<Column extends keyof SkillRow, Value>(
+  rows: readonly Pick<SkillRow, NoInfer<Column>>[],
+  columns: readonly Column[],
+  derive: (rows: readonly Pick<SkillRow, NoInfer<Column>>[]) => Value,
 ): Value {
-  const known = derivations.get(rows) ?? new Map<unknown, unknown>()
-  if (!known.has(derive)) known.set(derive, derive(rows))
-  return known.get(derive) as Value
+  const known = derivations.get(rows)
+  const derived = known?.get(derive) ?? { columns, value: derive(rows) }
+  known?.set(derive, derived)
+  return derived.value as Value
 }

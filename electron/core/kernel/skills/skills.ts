@@ -30,7 +30,7 @@ const PLACE_COLUMNS = [
 export type SkillPlace = Pick<SkillRow, (typeof PLACE_COLUMNS)[number]>
 
 export const managedPlaces = (ctx: Context): SkillPlace[] =>
-  ctx.db.all(`SELECT ${PLACE_COLUMNS.join()} FROM sm_skills WHERE kind IN ('library', 'linked') ORDER BY id`)
+  selectSkills(ctx.db, PLACE_COLUMNS).filter(({ kind }) => isManaged(kind))
 
 export const unmanagedSkills = (ctx: Context): SkillRow[] =>
   ctx.db.all("SELECT * FROM sm_skills WHERE kind NOT IN ('library', 'linked') ORDER BY id")

@@ -48,12 +48,16 @@ export const evidenceOf = (row: Scorable): Evidence => ({
   lastUsed: row.last_used,
 })
 
-const populationIn = (rows: readonly Scorable[]) => populationOf(rows.filter(isInPopulation).map(evidenceOf))
+const OF_POPULATION = ['kind', 'missing', 'usage_freq', 'community_score'] as const
+const populationIn = (rows: readonly Pick<SkillRow, (typeof OF_POPULATION)[number]>[]) =>
+  populationOf(
+    rows.filter(isInPopulation).map((row) => ({ uses: row.usage_freq, community: row.community_score })),
+  )
 
 /** What every skill's signals are measured against. */
 export const yardstickOf = (ctx: Context, rows: readonly Scorable[]) => ({
   weights: rescaleWeights(readSettings(ctx).weights),
-  population: derivedFrom(rows, populationIn),
+  population: derivedFrom(rows, OF_POPULATION, populationIn),
 })
 
 interface Standing<Row> {
