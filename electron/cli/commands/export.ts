@@ -29,7 +29,7 @@ export function declareExport({ program, session }: Cli): void {
       const format = asked ?? (to ? formatOfPath(to) : only ? 'skill' : 'zip')
       const path = to ? typedPath(to) : resolve(asFileName(only ?? preset ?? 'skills') + EXTENSIONS[format])
       // Skills that are only found in a tool's folder are known once it has been looked at.
-      await session.call('app.scan', { quick: true, before: 'skills.export' })
+      await session.call('app.scan', { quick: true, ...(only && { before: 'skills.export', skill: only }) })
       await session.change('skills.export', { ids: ifAny(ids), preset, to: path, format })
     })
 }

@@ -12,6 +12,8 @@ const OWN_FILES: ReadonlySet<string> = new Set<CommandName>([
   'optimize.list',
   'tests.cases',
   'tests.history',
+  // Its operation compares the rest of the library.
+  'skills.export',
 ])
 
 /** The same, but they also go by its uses and by its places in the tools. */
