@@ -58,8 +58,11 @@ export async function scan(
   input: ParsedInput<'app.scan'>,
 ): Promise<{ report: ScanReport; isWhole: boolean }> {
   const isWhole = !input.before || !(await ctx.lock.hold(ctx.job, async () => needsNoFolders(ctx, input)))
+  // A card that an agent wrote in a project's pinned copy has yet to reach its skill.
+  const needsMore =
+    reachOfQuery(input.before ?? '') === 'files and uses' || ctx.db.get('SELECT 1 FROM sm_pins')
   const found =
-    isWhole || reachOfQuery(input.before ?? '') === 'files and uses'
+    isWhole || needsMore
       ? await catchUp(ctx, input, isWhole)
       : { changedSkills: 0, transcriptsRead: 0, newUses: 0, skipped: [] }
   return { report: { skills: countSkills(ctx), ...found }, isWhole }
