@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
-import { rescore } from '#core/services/ranking/rescore.ts'
+import { settleStandings } from '#core/services/ranking/rescore.ts'
 import { correctedLoads, forgetTroubles, turnedDown } from '#core/services/usage/troubles.ts'
 import { countProblems, forgetCounts } from './count-problems.ts'
 import { forgetFindings } from './findings.ts'
@@ -17,7 +17,7 @@ async function followUp(ctx: Context, deadline: number, search: () => Promise<nu
   const transcriptsRead = await search()
   if (transcriptsRead > 0 && !isDeepStrictEqual(before, correctedLoads(ctx))) {
     if (turnedDown(ctx).size > 0) await (await import('./suggestions.ts')).markTurnedDownRepeats(ctx)
-    await ctx.lock.hold(ctx.job, () => rescore(ctx))
+    await ctx.lock.hold(ctx.job, () => settleStandings(ctx))
   }
   await countProblems(ctx, deadline)
   return { transcriptsRead }

@@ -22,6 +22,11 @@ const LATEST_OPERATION = 'SELECT * FROM sm_operations ORDER BY id DESC LIMIT 1'
 /** These follow from `STATE` and the files. Any operation may remove another obstacle, such as a link in a rename's way. */
 const LASTING = new Set<Message['code']>([
   'notice.syncHeld',
+  'notice.syncUnreviewed',
+  'notice.syncDeclined',
+  'notice.syncUnusable',
+  'notice.syncBadName',
+  'notice.syncListedByOthers',
   'notice.syncSecret',
   'notice.syncWithheld',
   'notice.syncHomeWithheld',
