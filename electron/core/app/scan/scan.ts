@@ -58,9 +58,8 @@ export async function scan(
   input: ParsedInput<'app.scan'>,
 ): Promise<{ report: ScanReport; isWhole: boolean }> {
   const isWhole = !input.before || !(await ctx.lock.hold(ctx.job, async () => needsNoFolders(ctx, input)))
-  // A card that an agent wrote in a project's pinned copy has yet to reach its skill.
-  const needsMore =
-    reachOfQuery(input.before ?? '') === 'files and uses' || ctx.db.get('SELECT 1 FROM sm_pins')
+  // A card that an agent wrote in a copy has yet to reach its skill.
+  const needsMore = reachOfQuery(input.before ?? '') === 'files and uses' || mayHaveCardsToCarry(ctx)
   const found =
     isWhole || needsMore
       ? await catchUp(ctx, input, isWhole)
