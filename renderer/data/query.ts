@@ -33,6 +33,10 @@ class Query {
     return this.#listeners.size === 0
   }
 
+  get isLoading(): boolean {
+    return this.#loading !== undefined
+  }
+
   read = () => this.#answer
 
   subscribe = (listener: () => void) => {
@@ -106,24 +110,31 @@ function queryFor(name: CommandName, input: unknown): Query {
   return query
 }
 
-/** Resolves once every answer on screen is current. Only those that the core calls out of date are fetched. */
-export async function refreshAll(): Promise<void> {
-  const asked = [...queries.values()].map((query) => ({ query, id: query.callId }))
-  const shown = asked.filter(({ query }) => !query.idle)
+/** Fetches again those of the `chosen` that the core calls out of date. It forgets any answer that is not named. */
+async function refreshOutdated(chosen: Query[]): Promise<void> {
+  const ids = new Map([...queries.values()].flatMap((query) => (query.idle ? [] : [[query, query.callId]])))
   // These are fetched if they are shown again.
-  for (const { query } of asked) if (query.idle) void query.refresh()
-  const outdated = new Set(
-    await request(
-      'outdated',
-      shown.map(({ id }) => id),
-    ),
-  )
+  for (const query of chosen) if (query.idle) void query.refresh()
+  const outdated = new Set(await request('outdated', [...ids.values()]))
   await Promise.all(
     // A call made since then already has the change.
-    shown.map(async ({ query, id }) =>
-      outdated.has(id) && query.callId === id ? query.refresh() : query.catchUp(),
+    chosen.map(async (query) =>
+      outdated.has(query.callId) && query.callId === ids.get(query) ? query.refresh() : query.catchUp(),
     ),
   )
+}
+
+/** Resolves once every answer on screen is current. Only those that the core calls out of date are fetched. */
+export async function refreshAll(): Promise<void> {
+  // The core can judge an answer only once it is made, so a slow one would always be worked out twice.
+  const underWay = [...queries.values()].filter((query) => query.isLoading && !query.idle)
+  await Promise.all([
+    refreshOutdated([...queries.values()].filter((query) => !underWay.includes(query))),
+    ...underWay.map(async (query) => {
+      await query.catchUp()
+      await refreshOutdated([query])
+    }),
+  ])
 }
 
 /** For an answer that can change while the library does not. */

@@ -11,8 +11,9 @@ import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { abridge } from '#core/foundation/disk/text.ts'
 import { withoutSecrets } from '#core/foundation/secrets/hide.ts'
 import { nameKey } from '#core/foundation/skill-text/names.ts'
+import { SkillLookup } from '#core/kernel/skills/lookup.ts'
 import { isForProjects } from '#core/kernel/skills/scope.ts'
-import { isHeld, requireSkill, skillByUid } from '#core/kernel/skills/skills.ts'
+import { isHeld, requireSkill } from '#core/kernel/skills/skills.ts'
 import { knownProjects, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { inRepository } from '#core/kernel/tools/worktrees.ts'
 import { askedWords, clearAsks, type ClearAsk } from '#core/services/fit/asks.ts'
@@ -211,7 +212,7 @@ function withoutCorrections(ctx: Context, asks: ClearAsk[]): ClearAsk[] {
 
 /** Newest first. */
 export async function findMisses(ctx: Context, wanted: (ask: ClearAsk) => boolean): Promise<FoundMiss[]> {
-  const asks = readSettings(ctx).readPrompts ? withoutCorrections(ctx, clearAsks(ctx).filter(wanted)) : []
+  const asks = readSettings(ctx).readPrompts ? withoutCorrections(ctx, clearAsks(ctx, wanted)) : []
   if (asks.length === 0) return []
   const judge = new Judge(ctx)
   const misses: FoundMiss[] = []
@@ -234,8 +235,9 @@ export async function findMisses(ctx: Context, wanted: (ask: ClearAsk) => boolea
 }
 
 export async function missesOf(ctx: Context, skill: SkillRow): Promise<FoundMiss[]> {
+  const skills = new SkillLookup(ctx)
   const misses = await findMisses(ctx, ({ skill_uid }) => {
-    const fitted = skillByUid(ctx, skill_uid)
+    const fitted = skills.get(skill_uid)
     return fitted !== undefined && isSame(skill, fitted)
   })
   return misses.filter((miss) => miss.skill.uid === skill.uid)

@@ -43,6 +43,6 @@ export async function listMisses(ctx: Context, { id }: ParsedInput<'misses.list'
     misses: [...Map.groupBy(found, groupOf).values()]
       .flatMap(asOne)
       .sort((a, b) => Number(!a.fix) - Number(!b.fix) || b.prompts.length - a.prompts.length),
-    misfires: isUnused ? [] : findMisfires(ctx).filter((each) => !skill || each.skill === skill.id),
+    misfires: isUnused ? [] : findMisfires(ctx, skill?.uid),
   }
 }

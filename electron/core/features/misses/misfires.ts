@@ -8,15 +8,21 @@ import { countUses } from '#core/services/usage/counting.ts'
 const ENOUGH = { loads: 2, share: 0.25 }
 
 /** The loads that a model chose by itself. */
-const CHOSEN = `SELECT uid, count(*) AS loads, sum(interrupted AND NOT troubled) AS interrupted, sum(troubled) AS corrected
-  FROM sm_uses INDEXED BY sm_uses_at WHERE loaded AND NOT typed AND at >= ? GROUP BY uid HAVING max(interrupted OR troubled)`
+const chosen = (
+  among: string,
+): string => `SELECT uid, count(*) AS loads, sum(interrupted AND NOT troubled) AS interrupted, sum(troubled) AS corrected
+  FROM sm_uses ${among} loaded AND NOT typed AND at >= @since GROUP BY uid HAVING max(interrupted OR troubled)`
 
-/** Worst first. */
-export function findMisfires(ctx: Context): Misfire[] {
+/** Of one skill, or of all. Worst first. */
+export function findMisfires(ctx: Context, only?: string): Misfire[] {
   countUses(ctx)
   const badShare = ({ interrupted, corrected, loads }: Misfire): number => (interrupted + corrected) / loads
+  const sql = chosen(only ? 'INDEXED BY sm_uses_skill WHERE uid = @only AND' : 'INDEXED BY sm_uses_at WHERE')
   return ctx.db
-    .all<Omit<Misfire, 'skill'> & { uid: string }>(CHOSEN, ctx.now() - USAGE_WINDOW_DAYS * DAY_MS)
+    .all<Omit<Misfire, 'skill'> & { uid: string }>(sql, {
+      only,
+      since: ctx.now() - USAGE_WINDOW_DAYS * DAY_MS,
+    })
     .flatMap(({ uid, ...counts }): Misfire[] => {
       const skill = skillByUid(ctx, uid)
       return skill && !skill.missing ? [{ skill: skill.id, ...counts }] : []

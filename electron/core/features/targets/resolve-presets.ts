@@ -93,7 +93,11 @@ export class Resolver {
       }
     }
     const { standingOf, anywhere } = this.#ranking
-    return [...byUid([...anywhere, ...this.#layout.skillsOf(fitting)]).values()]
+    const others = this.#layout
+      .skillsOf(new Set(fitting))
+      .filter((fit) => !anywhere.some(({ uid }) => uid === fit.uid))
+    return anywhere
+      .concat(others)
       .map(standingOf)
       .sort(bestFirst)
       .map(({ row }) => row)
@@ -112,11 +116,15 @@ export class Resolver {
     const holders = new Map<string, Contender>(
       this.#layout.skillsOf(members.keys()).map((skill) => [nameKey(skill.link_name), skill]),
     )
-    for (const skill of [...eligible.filter(({ pinned }) => pinned), ...withEvidence, ...eligible]) {
-      if (!holders.has(nameKey(skill.link_name))) holders.set(nameKey(skill.link_name), skill)
+    const outranked = new Set<Contender>()
+    const withoutEvidence = eligible.filter((skill) => !rowHasEvidence(skill))
+    for (const skill of eligible.filter(({ pinned }) => pinned).concat(withEvidence, withoutEvidence)) {
+      const name = nameKey(skill.link_name)
+      const holder = holders.get(name)
+      if (!holder) holders.set(name, skill)
+      else if (holder.uid !== skill.uid) outranked.add(skill)
     }
-    const holdsItsName = (skill: Contender): boolean =>
-      holders.get(nameKey(skill.link_name))?.uid === skill.uid
+    const holdsItsName = (skill: Contender): boolean => !outranked.has(skill)
     const top = new Set(withEvidence.filter(holdsItsName).slice(0, count))
     for (const skill of eligible.filter(holdsItsName)) {
       const why = top.has(skill) ? 'top' : whyAlwaysKept(skill)

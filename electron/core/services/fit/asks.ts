@@ -208,10 +208,10 @@ export function storedAsks(ctx: Context, file: Database): Ask[] {
 export type ClearAsk = Record<'tool' | 'prompt' | 'path' | 'skill_uid', string> & { confidence: number }
 
 /** The prompts that one skill clearly fits, and that did not load it at once. Newest first. */
-export function clearAsks(ctx: Context): ClearAsk[] {
+export function clearAsks(ctx: Context, wanted: (ask: ClearAsk) => boolean): ClearAsk[] {
   const sql = `SELECT tool, prompt, path, turn, skill_uid, confidence FROM asks
     WHERE strength = 1 AND confidence >= ? GROUP BY tool, prompt ORDER BY at DESC, prompt`
   const asks = readFit(ctx.paths, (file) => file.all<ClearAsk & { turn: string }>(sql, CLEAR)) ?? []
   const loaded = 'SELECT 1 FROM sm_events WHERE turn = ? AND +tool = ? AND skill_uid = ?'
-  return asks.filter(({ tool, turn, skill_uid }) => !ctx.db.get(loaded, turn, tool, skill_uid))
+  return asks.filter(wanted).filter(({ tool, turn, skill_uid }) => !ctx.db.get(loaded, turn, tool, skill_uid))
 }

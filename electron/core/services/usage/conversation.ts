@@ -44,7 +44,7 @@ export async function* bytesBetween(file: TranscriptFile, from: number, to: numb
   }
   const open = new OpenTranscript({ ...file, size: Math.min(file.size, to) })
   try {
-    yield* open.chunks(from, Buffer.allocUnsafe(CHUNK_BYTES))
+    yield* open.chunks(from, Buffer.allocUnsafe(Math.min(CHUNK_BYTES, file.size + 1)))
   } finally {
     open.close()
   }
