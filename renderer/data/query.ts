@@ -130,10 +130,8 @@ export async function refreshAll(): Promise<void> {
   const underWay = [...queries.values()].filter((query) => query.isLoading && !query.idle)
   await Promise.all([
     refreshOutdated([...queries.values()].filter((query) => !underWay.includes(query))),
-    ...underWay.map(async (query) => {
-      await query.catchUp()
-      await refreshOutdated([query])
-    }),
+    underWay.length > 0 &&
+      Promise.all(underWay.map(async (query) => query.catchUp())).then(() => refreshOutdated(underWay)),
   ])
 }
 
