@@ -10,7 +10,7 @@ import { text } from '#core/foundation/transcripts/json.ts'
 import { hasRunnables } from '#core/kernel/manifests/stored.ts'
 import { mirrorCopies } from '#core/kernel/reading/mirror-copies.ts'
 import { recordHookUse } from '#core/services/usage/live.ts'
-import { loadedWithCards } from '#core/features/agents/loaded-skills.ts'
+import { hasCards, loadedSkills } from '#core/features/agents/loaded-skills.ts'
 import { scanIfDue, startScan } from '#core/features/connections/scan-clock.ts'
 import type { HookCall } from './call.ts'
 import { conversationOf, folderOf, senderOf } from './events.ts'
@@ -33,12 +33,17 @@ export async function replyTo(
     new (await import('#core/features/agents/audience.ts')).Audience(ctx, tool, folderOf(payload))
   const toldOf = async () =>
     new (await import('#core/features/agents/told.ts')).Told(ctx, conversationOf(payload))
-  const cardsDue = async (): Promise<string[]> => {
-    const loads = await loadedWithCards(ctx, tool, payload)
-    if (loads.length === 0 && !failure) return []
+  const adviceDue = async (): Promise<string[]> => {
+    const loaded = await loadedSkills(ctx, tool, payload)
+    const pointers =
+      loaded.length > 0 && ctx.db.get('SELECT 1 FROM sm_pins')
+        ? (await import('#core/features/agents/point-to-pins.ts')).pointToPins(ctx, folderOf(payload), loaded)
+        : []
+    const loads = loaded.filter(hasCards)
+    if (loads.length === 0 && !failure) return pointers
     const { CardDelivery } = await import('#core/features/agents/deliver-cards.ts')
     const delivery = new CardDelivery(await audienceOf(), await toldOf(), payload, programs)
-    return [failure ? await delivery.forFailure(failure) : '', await delivery.forLoads(loads)]
+    return [...pointers, failure ? await delivery.forFailure(failure) : '', await delivery.forLoads(loads)]
   }
   const keptCards =
     mayLoseCards &&
@@ -65,11 +70,11 @@ export async function replyTo(
           : undefined
       if (routed?.runs && !mayRun) return NEEDS_PROCESS
       const suggestions = suggestionsFor(audience, prompt, programs, await toldOf())
-      const cards = await cardsDue()
-      return telling(routed ? await routed.answer(suggestions) : suggestions, ...cards)
+      const advice = await adviceDue()
+      return telling(routed ? await routed.answer(suggestions) : suggestions, ...advice)
     }
     case 'use':
-      return telling(...(await cardsDue()))
+      return telling(...(await adviceDue()))
     case 'beforeTool': {
       const { objectionAmong } = await import('#core/features/agents/guard.ts')
       const objection = objectionAmong(ctx, attempts)

@@ -6,7 +6,7 @@ import { cardContent } from '#shared/commands/zones.ts'
 import { Refusal, toFailure } from '#shared/errors.ts'
 import { describe } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
-import { conversationOfCall, followVectors, type Core } from '#core/index.ts'
+import { conversationOfCall, followVectors, nameBehindAlias, type Core } from '#core/index.ts'
 import { version } from '../../package.json' with { type: 'json' }
 import { loadedText, matchesText } from './replies.ts'
 import { serveRunnables, type Asker } from './runnables.ts'
@@ -26,9 +26,20 @@ function assertDone({ status, plan }: ChangeResult): void {
   if (status === 'needs-consent') throw new Refusal('error.needsPerson', { consent: plan.consents[0] ?? '' })
 }
 
+/** An agent's list may show a skill under its alias, which the agent then takes for the id. */
+const knowingAliases =
+  ({ call }: Core): Core['call'] =>
+  (command, input, ...rest) =>
+    call(command, input, ...rest).catch((error: unknown) => {
+      const { code, params } = toFailure(error).said
+      const name = code === 'error.noSuchSkill' && nameBehindAlias(String(params?.skill))
+      if (!name) throw error
+      return call(command, Object.assign({}, input, { id: name }), ...rest)
+    })
+
 /** Six tools and the runnable skills. None of them approves anything. */
 async function createServer(core: Core, asker: Asker): Promise<McpServer> {
-  const { call } = core
+  const call = knowingAliases(core)
   const server = new McpServer(
     { name: 'skills-manager', version },
     { debouncedNotificationMethods: ['notifications/tools/list_changed'] },

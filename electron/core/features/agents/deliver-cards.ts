@@ -10,7 +10,7 @@ import { cardsWithErrorWords, indexedCards } from '#core/services/matcher/indexe
 import type { CheckedCard } from '#core/services/risks/checked-cards.ts'
 import type { Audience } from './audience.ts'
 import type { Failure } from './card-moments.ts'
-import type { LoadedWithCards } from './loaded-skills.ts'
+import type { Loaded } from './loaded-skills.ts'
 import type { Told } from './told.ts'
 
 const MOST_CARDS = { load: 3, error: 2 }
@@ -103,7 +103,7 @@ export class CardDelivery {
       .map(({ card }) => card)
   }
 
-  async forLoads(loads: LoadedWithCards[]): Promise<string> {
+  async forLoads(loads: Loaded[]): Promise<string> {
     const cards: SkillsCard[] = []
     for (const { skill, kind } of loads) {
       // Reading a skill's file does not show that the tool has it switched on.

@@ -11,9 +11,11 @@ import { knownOwner } from '#core/services/usage/events.ts'
 import { folderOfSkill } from '#core/services/usage/live.ts'
 import { loadsIn, type Load } from './card-moments.ts'
 
-export interface LoadedWithCards {
+export interface Loaded {
   skill: SkillRow
   kind: Load['kind']
+  /** Where the tool read it, if that is known. */
+  folder: string | undefined
 }
 
 /** The skill's folder, if the name is that of a command file which stands in for it. */
@@ -31,12 +33,15 @@ async function ownerOf(ctx: LightContext, folder: string): Promise<string | unde
   return knownOwner(ctx, inRepository(ctx, folder))
 }
 
-async function skillOf(ctx: LightContext, tool: string, payload: Fields, { kind, name = '', path }: Load) {
+const folderOf = (ctx: LightContext, tool: string, payload: Fields, { kind, name = '', path }: Load) =>
+  kind === 'mcp'
+    ? undefined
+    : (path ?? folderOfSkill(tool, payload, ctx.paths.home, name) ?? folderInCommand(ctx, tool, name))
+
+async function skillOf(ctx: LightContext, tool: string, { kind, name = '' }: Load, folder?: string) {
   const where = (column: 'id' | 'uid', value: string | undefined) =>
     ctx.db.get<SkillRow>(`SELECT * FROM sm_skills WHERE ${column} = ? AND NOT missing`, value ?? '')
   if (kind === 'mcp') return where('id', name)
-  const folder =
-    path ?? folderOfSkill(tool, payload, ctx.paths.home, name) ?? folderInCommand(ctx, tool, name)
   if (folder) return where('uid', await ownerOf(ctx, folder))
   if (findClient(tool)?.skillRules?.goesByName) {
     const [only, another] = ctx.db.all<SkillRow>(
@@ -50,21 +55,18 @@ async function skillOf(ctx: LightContext, tool: string, payload: Fields, { kind,
   return skill?.kind === 'plugin' ? skill : undefined
 }
 
-function hasCards({ path }: SkillRow): boolean {
+export function hasCards({ skill: { path } }: Loaded): boolean {
   const folder = join(path, 'references')
   return isFolder(folder) && peekFolder(folder).some(({ name }) => isCardPath(`references/${name}`))
 }
 
-/** The skills with cards that a hook's payload says were loaded. Most loads end here, so it stays light. */
-export async function loadedWithCards(
-  ctx: LightContext,
-  tool: string,
-  payload: Fields,
-): Promise<LoadedWithCards[]> {
-  const loaded = new Map<string, LoadedWithCards>()
+/** The skills that a hook's payload says were loaded. Most loads end here, so it stays light. */
+export async function loadedSkills(ctx: LightContext, tool: string, payload: Fields): Promise<Loaded[]> {
+  const loaded = new Map<string, Loaded>()
   for (const load of loadsIn(tool, payload, ctx.paths.home)) {
-    const skill = await skillOf(ctx, tool, payload, load)
-    if (skill && hasCards(skill)) loaded.set(skill.uid, { skill, kind: load.kind })
+    const folder = folderOf(ctx, tool, payload, load)
+    const skill = await skillOf(ctx, tool, load, folder)
+    if (skill) loaded.set(skill.uid, { skill, kind: load.kind, folder })
   }
   return [...loaded.values()]
 }

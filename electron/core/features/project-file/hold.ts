@@ -2,6 +2,7 @@
 import { join, posix } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { message } from '#shared/messages.ts'
+import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
@@ -11,6 +12,7 @@ import type { Tree } from '#core/foundation/trees/tree.ts'
 import { storeManifest, survivingManifest } from '#core/kernel/history/iterations.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { projectMeantBy } from '#core/kernel/tools/as-typed.ts'
+import type { Tool } from '#core/kernel/tools/catalogue.ts'
 import { asRenamed } from '#core/features/naming/local-names.ts'
 import { isWellFormed } from '#core/features/renaming/rename.ts'
 import { declaredName } from '#core/features/sync/format.ts'
@@ -18,6 +20,7 @@ import { Layout, type Target } from '#core/features/targets/layout.ts'
 import { rivalsOfPins } from '#core/features/targets/make-way.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
+import { isLoaded, ToolLists } from '#core/features/targets/tool-lists.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import type { Pin } from './format.ts'
 
@@ -50,8 +53,32 @@ export function recordPins(draft: Draft, project: string, locked: Locked[]): voi
   for (const row of before.values()) forgetPin(draft, row)
 }
 
+/** It may take either of two namesakes, and no hook of ours hears of the load and names the pinned copy. */
+function choosesUnguided({ db }: Context, { id, folderOnly }: Tool): boolean {
+  const { namesakes = 'all listed', namesakesRace } = findClient(id)?.skillRules ?? {}
+  const { uses, loads } = HOOKS.get(id) ?? {}
+  const isGuided = (uses ?? loads) && db.get('SELECT 1 FROM sm_connections WHERE tool = ?', id)
+  return !folderOnly && !isGuided && (namesakes === 'all listed' || namesakesRace === true)
+}
+
+function noticeUncertain(draft: Draft, layout: Layout, targets: Target[]): void {
+  const pins = new Map(pinsOf(draft, targets[0]?.project ?? null).map((pin) => [pin.skill_uid, pin.name]))
+  const folders = layout.folders.filter(({ dir }) => targets.some((target) => target.dir === dir))
+  const lists = new ToolLists(layout)
+  const met = [...new Set(folders.flatMap(({ readers }) => readers))]
+    .filter((tool) => pins.size > 0 && choosesUnguided(draft.ctx, tool))
+    .map((tool) => {
+      const global = lists.places(tool, null).filter(isLoaded)
+      const names = [...new Set(global.flatMap(({ uid }) => pins.get(uid) ?? []))]
+      return { tool: tool.name, skills: names.sort().join(', ') }
+    })
+  for (const [skills, same] of Map.groupBy(met, (each) => each.skills))
+    if (skills) draft.notice('pin.mayLose', { tools: same.map(({ tool }) => tool).join(', '), skills })
+}
+
 /** Some tools prefer a global skill to a project's of the same name, and not every global one can make way. */
-export function noticeShadowed(draft: Draft, targets: Target[]): void {
+export function noticeShadowed(draft: Draft, layout: Layout, targets: Target[]): void {
+  noticeUncertain(draft, layout, targets)
   for (const { tool, project } of targets) {
     const { globalDir } = tool
     if (!globalDir || findClient(tool.id)?.skillRules?.namesakes !== 'global wins') continue
@@ -86,7 +113,7 @@ export function targetsOfProject(layout: Layout, project: string): Target[] {
 export async function followPins(draft: Draft, layout: Layout, project: string): Promise<void> {
   const targets = targetsOfProject(layout, project)
   await reconcile(draft, layout, targets, ({ applied }) => applied, { onConflict: 'skip' })
-  noticeShadowed(draft, targets)
+  noticeShadowed(draft, layout, targets)
 }
 
 export async function planUnpin(draft: Draft, input: { path: string }): Promise<void> {

@@ -154,7 +154,7 @@ async function planLinks(draft: Draft, project: string, file: ProjectFile, locke
     (other) => !targets.some(({ dir }) => dir === other.dir),
   )
   await reconcile(draft, layout, others, ({ applied }) => applied, { onConflict: 'skip' })
-  noticeShadowed(draft, [...targets, ...others])
+  noticeShadowed(draft, layout, [...targets, ...others])
 }
 
 /** Two operations under one consent, because a link or a copy can only be made of a skill that is in the library. */

@@ -3,21 +3,23 @@
 // project, which switches `_deploy` off. Elsewhere `/deploy` still loads the skill, by the name in its front matter
 // or else by a command file.
 // The link is there from the lock on, because an edit in another program shows through the global link at once.
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { Refusal } from '#shared/errors.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Levers, SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
-import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
+import type { PlacementRow, SkillRow, Tables } from '#core/foundation/db/rows.ts'
 import { entryAt, isFolder, isWritable, peekFolder, realPath } from '#core/foundation/disk/locate.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { nameIn } from '#core/foundation/skill-text/field-lines.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { globalAliasOf, isGlobalAlias, nameBehindAlias } from '#core/kernel/reading/global-aliases.ts'
 import { isOurLink, pathOfPlacement, placementsIn } from '#core/kernel/reading/ownership.ts'
 import { hiddenIn } from '#core/kernel/records/hidden-rows.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
-import { knownProjects, ownDirOf, runningTool, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { ownDirOf, runningTool, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { projectsAtWork } from '#core/services/fit/projects.ts'
 import {
   isUnset,
   ownSwitches,
@@ -71,13 +73,16 @@ function rivalAt(draft: Draft, tool: Tool, dir: string): (placement: PlacementRo
   }
 }
 
+/** A project whose parent is missing too may be on a disk that is unplugged. */
+const isDeleted = (project: string): boolean => !entryAt(project) && isFolder(dirname(project))
+
 /** By project, our global links and copies that have a pinned copy's name, or are another version of it. */
 export function rivalsOfPins(draft: Draft, tool: Tool): Map<string, Rival[]> {
   const dir = tool.globalDir && realPath(tool.globalDir)
   if (!dir || !draft.canLinkIn(dir) || (isFolder(dir) && !isWritable(dir))) return new Map()
   const global = placedIn(draft, dir).filter(({ trial }) => trial === null)
   const asRival = rivalAt(draft, tool, dir)
-  const pins = rowsAfter(draft, 'sm_pins', storedPins(draft.ctx))
+  const pins = rowsAfter(draft, 'sm_pins', storedPins(draft.ctx)).filter(({ project }) => !isDeleted(project))
   return new Map(
     [...new Set(pins.map(({ project }) => project))].map((project) => {
       const own = ownDirOf(tool, project)
@@ -88,6 +93,22 @@ export function rivalsOfPins(draft: Draft, tool: Tool): Map<string, Rival[]> {
       return [project, met.flatMap((placement) => asRival(placement) ?? [])]
     }),
   )
+}
+
+/** The rivals for which the project has another folder of their name. It takes the name, and both would be listed. */
+function namesakesIn(draft: Draft, tool: Tool, project: string, rivals: Rival[]): string[] {
+  const own = ownDirOf(tool, project)
+  const dir = own && realPath(own)
+  if (!dir) return []
+  const placed = new Map(placedIn(draft, dir).map((placement) => [placement.name, placement]))
+  return rivals.flatMap(({ name, skill }) => {
+    const [path, placement] = [join(dir, name), placed.get(name)]
+    if (draft.isVacant(path)) return []
+    const isAnother = placement
+      ? placement.mode === 'copy' || placement.skill_uid !== skill.uid
+      : isFolder(path) && realPath(path) !== skill.path && entryAt(join(path, ENTRY_FILE))
+    return isAnother && dir !== (tool.globalDir && realPath(tool.globalDir)) ? name : []
+  })
 }
 
 function followCommands(draft: Draft, tool: Tool, aliases: Set<string>, rivals: Rival[]): void {
@@ -147,6 +168,15 @@ function setSwitches(draft: Draft, project: string | null, file: string, wanted:
     excludeFromGit(draft, file, switchedFiles(draft).has(file) ? [''] : [])
 }
 
+/** A damaged settings file must not stop every operation. The pin holds without it. */
+function unlessDamaged(edit: () => void): void {
+  try {
+    edit()
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+  }
+}
+
 function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Levers['alias']>): void {
   const { ctx } = draft
   const rivals = rivalsOfPins(draft, tool)
@@ -155,20 +185,38 @@ function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Lev
   const aliases = followLinks(draft, tool, dir, names)
   if (aliases.size === 0) return
   followCommands(draft, tool, aliases, all)
-  // A project that is no longer listed may still have our switches.
-  const leaving = draft.rows.flatMap(({ table, key }) => (table === 'sm_pins' ? String(key.project) : []))
-  const projects = new Set([...knownProjects(ctx), ...rivals.keys(), ...leaving])
+  const isWithinReach = (folder: string): boolean => isFolder(folder) && !inOriginalHome(ctx)(folder)
+  const listed = rowsAfter(
+    draft,
+    'sm_projects',
+    ctx.db.all<Tables['sm_projects']>('SELECT * FROM sm_projects'),
+  )
+  // A project with no skills of its own may still switch a global one off, and the alias must follow.
+  const projects = [...new Set([...listed.map(({ path }) => path), ...projectsAtWork(ctx).keys()])]
+    .filter((project) => !listed.some(({ path, hidden }) => hidden && path === project))
+    .filter(isWithinReach)
+  const followed = new Set<string>()
   for (const project of [null, ...projects]) {
-    if (project !== null && (!isFolder(project) || inOriginalHome(ctx)(project))) continue
-    try {
+    unlessDamaged(() => {
       const { file, editsFor } = lever(ctx, project, settingsAfter(draft))
+      followed.add(file)
       const locked = (rivals.get(project ?? '') ?? []).map(({ name }) => name)
-      const edits = names.flatMap((name) => editsFor(name, globalAliasOf(name), locked.includes(name)))
+      const own = project === null ? [] : namesakesIn(draft, tool, project, all)
+      const edits = names.flatMap((name) =>
+        editsFor(name, globalAliasOf(name), locked.includes(name) || own.includes(name)),
+      )
+      const winning = names.filter(
+        (name) => own.includes(name) && !locked.includes(name) && !isGlobalAlias(dir, globalAliasOf(name)),
+      )
+      if (project !== null && winning.length > 0)
+        draft.notice('pin.ownWins', { project, tool: tool.name, skills: winning.join(', ') })
       setSwitches(draft, project, file, { aliases, edits })
-    } catch (error) {
-      // A damaged settings file must not stop every operation. The pin holds without it.
-      if (!(error instanceof Refusal)) throw error
-    }
+    })
+  }
+  // A project that is no longer listed may still have our switches.
+  for (const file of switchedFiles(draft)) {
+    if (!followed.has(file) && isWithinReach(dirname(file)))
+      unlessDamaged(() => setSwitches(draft, dirname(file), file, { aliases, edits: [] }))
   }
 }
 

@@ -6,7 +6,7 @@ import type { Client, SettingsReader } from '#core/foundation/clients/common/cli
 import type { NamedSkill } from '#core/foundation/clients/common/listing.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import { MANUAL_FILE, MANUAL_FLAG } from '#core/foundation/clients/skill-rules.ts'
-import type { SkillRow } from '#core/foundation/db/rows.ts'
+import type { PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
 import { realPath } from '#core/foundation/disk/locate.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
@@ -22,6 +22,7 @@ import {
 import type { ToolFolder } from '#core/kernel/tools/folders.ts'
 import { contentsAfter, contentsOf, type Contents } from './contents.ts'
 import type { Layout } from './layout.ts'
+import { rowsAfter } from './planned-layout.ts'
 
 /** One skill at one place among a tool's folders. */
 export interface ListEntry extends NamedSkill {
@@ -92,7 +93,7 @@ export class ToolLists {
   readonly layout: Layout
   readonly read: SettingsReader
   readonly contents: Contents
-  #parsed: Draft['parsed'] | undefined
+  #draft: Draft | undefined
   #after: { draft: Draft; planned: number; lists: ToolLists } | undefined
 
   constructor(layout: Layout, contents = contentsOf(layout), read = SETTINGS_ON_DISK) {
@@ -107,12 +108,14 @@ export class ToolLists {
     if (this.#after?.draft === draft && this.#after.planned === planned) return this.#after.lists
     const lists = new ToolLists(this.layout, contentsAfter(draft, this.contents), settingsAfter(draft))
     this.#after = { draft, planned, lists }
-    lists.#parsed = draft.parsed
+    lists.#draft = draft
     return lists
   }
 
   descriptionOf(uid: string): string {
-    return this.#parsed?.get(uid)?.document.description ?? this.layout.skills.get(uid)?.description ?? ''
+    return (
+      this.#draft?.parsed.get(uid)?.document.description ?? this.layout.skills.get(uid)?.description ?? ''
+    )
   }
 
   /** In a project a tool reads that project's folders as well as the global ones. Plugins that are off count too. */
@@ -166,6 +169,12 @@ export class ToolLists {
     )
   }
 
+  #pinnedIn({ dir }: ToolFolder): PlacementRow[] {
+    const stored = [...placementsIn(this.layout.ctx, dir).values()].filter(({ pinned }) => pinned)
+    const rows = this.#draft && stored.length > 0 ? rowsAfter(this.#draft, 'sm_placements', stored) : stored
+    return rows.filter((row) => row.pinned && row.dir === dir)
+  }
+
   /** What a conversation starts with: the places outside packages, without those whose skill or name came before. */
   entries(tool: Tool, project: string | null): ListEntry[] {
     const rules = findClient(tool.id)?.skillRules
@@ -183,13 +192,11 @@ export class ToolLists {
       }
       atStart.sort((a, b) => rank(a) - rank(b))
     }
-    const pinned = atStart.flatMap((folder) =>
-      folder.project && namesakes === 'global wins'
-        ? [...placementsIn(this.layout.ctx, folder.dir).values()].filter((each) => each.pinned)
-        : [],
-    )
+    const losing = namesakes === 'global wins' ? atStart.filter((folder) => folder.project) : []
+    const pinned = losing.flatMap((folder) => this.#pinnedIn(folder))
     const makesWay = ({ folder, link_name, uid }: ListEntry): boolean =>
-      pinned.some(({ name, skill_uid }) => name === link_name || skill_uid === uid) &&
+      (pinned.some(({ name, skill_uid }) => name === link_name || skill_uid === uid) ||
+        losing.some(({ dir }) => dir !== folder.dir && this.contents.get(dir)?.has(link_name))) &&
       isGlobalAlias(folder.dir, globalAliasOf(link_name))
     const places = this.places(tool, project, atStart)
       .filter((entry) => !makesWay(entry))

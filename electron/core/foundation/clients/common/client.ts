@@ -133,6 +133,8 @@ interface SkillRules {
   obeysManualFlag?: true
   /** Which of a project's skill and a global one it loads if they share a name. Without this, one of each. */
   namesakes?: 'global wins' | 'project wins' | 'all listed'
+  /** It reads namesakes all at once and keeps the last, so the other one sometimes wins. */
+  namesakesRace?: true
   /** Its list and its switches know a skill by the name in the front matter, whatever the folder is called. */
   goesByName?: true
   /** A skill in one of the `addedFolders` wins over a namesake in its own. */

@@ -12,6 +12,7 @@ export const openCode: Client = {
   skillRules: {
     skipsWith: [...NO_DESCRIPTION, 'finding.noName', 'finding.notYaml'],
     namesakes: 'project wins',
+    namesakesRace: true,
     goesByName: true,
     addedFoldersWin: true,
   },
