@@ -1,9 +1,10 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { Job } from '#core/foundation/base/job.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { TrialRow } from '#core/foundation/db/rows.ts'
 import { Draft } from '#core/kernel/journal/draft.ts'
 import type { Lifecycle } from '#core/kernel/operations/lifecycle.ts'
+import { nameBehindAlias } from '#core/kernel/reading/global-aliases.ts'
 import { mirrorCopies } from '#core/kernel/reading/mirror-copies.ts'
 import { rescanFound } from '#core/kernel/reading/found.ts'
 import { noteOwnChange, forgetOwnChange } from '#core/kernel/reading/news.ts'
@@ -109,7 +110,10 @@ async function followAnyCommands(draft: Draft): Promise<void> {
 async function followAnyPins(draft: Draft): Promise<void> {
   const hasPin =
     draft.rows.some(({ table }) => table === 'sm_pins') || draft.ctx.db.get('SELECT 1 FROM sm_pins')
-  if (hasPin && !draft.isEmpty) (await import('#core/features/targets/make-way.ts')).makeWayForPins(draft)
+  // An undo may bring back the alias of a pin that has gone since.
+  const linksAlias = draft.steps.some(({ kind, path }) => kind === 'link' && nameBehindAlias(basename(path)))
+  if ((hasPin || linksAlias) && !draft.isEmpty)
+    (await import('#core/features/targets/make-way.ts')).makeWayForPins(draft)
 }
 
 export const lifecycle: Lifecycle = {

@@ -5,6 +5,7 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta, type Database } from '#core/foundation/db/database.ts'
 import { isInside, realPath } from '#core/foundation/disk/locate.ts'
 import { applyRowChange, primaryKeyOf, type Values } from '#core/kernel/journal/row-changes.ts'
+import { SWITCH_KEY } from '#core/kernel/records/settled-rows.ts'
 import {
   inOriginalHome,
   ORIGINAL_HOME,
@@ -73,6 +74,13 @@ function jsonAfterMoves(json: string, moves: Move[]): string {
   )
 }
 
+/** Only the file has moved. What we wrote in it still reads as it did. */
+function switchAfterMoves(key: string, moves: Move[]): string {
+  if (!key.startsWith(SWITCH_KEY)) return key
+  const written = JSON.parse(key.slice(SWITCH_KEY.length)) as { file: string }
+  return SWITCH_KEY + JSON.stringify({ ...written, file: afterMoves(written.file, moves) })
+}
+
 function rewrite(db: Database, columns: Record<string, string[]>, change: (text: string) => string): void {
   for (const [table, names] of Object.entries(columns)) {
     for (const column of names) {
@@ -92,6 +100,7 @@ function rewrite(db: Database, columns: Record<string, string[]>, change: (text:
 function moveRows(db: Database, moves: Move[]): void {
   rewrite(db, PATH_COLUMNS, (text) => afterMoves(text, moves))
   rewrite(db, JSON_COLUMNS, (json) => jsonAfterMoves(json, moves))
+  rewrite(db, { sm_settled: ['key'] }, (key) => switchAfterMoves(key, moves))
   // An interrupted operation must be reversed at the new place.
   const pending = db.all<{ operation: number; entry: string }>(
     "SELECT operation, entry FROM sm_journal JOIN sm_operations ON id = operation WHERE state = 'pending'",

@@ -1,7 +1,8 @@
 import { renameSync } from 'node:fs'
 import { expect } from 'vitest'
 import { person, writeConversation } from '#support/conversations.ts'
-import { codesOf, NOW } from '#support/core.ts'
+import { codesOf, NOW, startCore } from '#support/core.ts'
+import { Home } from '#support/home.ts'
 import { posixTest } from '#support/systems.ts'
 import { startTeam } from '#support/team.ts'
 
@@ -88,4 +89,30 @@ posixTest('the plan names the tools that may still load the global skill', async
   expect(await doubts()).toEqual([{ tools: 'Cursor, OpenCode', skills: 'deploy' }])
   await act('connections.connect', { tool: 'opencode' })
   expect(await doubts()).toEqual([{ tools: 'Cursor', skills: 'deploy' }])
+})
+
+posixTest('undoing an earlier step brings back no alias or switch for a lock that is gone', async () => {
+  const { home, call, act, path, lock } = await linkedTwice()
+  await lock()
+  const { operation } = await call('targets.switch', {
+    to: 'off',
+    confirm: true,
+    ids: ['deploy'],
+    tools: ['claude-code'],
+  })
+  await act('projects.unpin', { path })
+  await act('log.undo', { operation: operation ?? 0 })
+  expect([home.list('.claude/skills'), home.list('code/app/.claude')]).toEqual([['deploy'], ['skills']])
+})
+
+posixTest('after the home has moved, the switches are still ours to take back', async () => {
+  const first = await linkedTwice()
+  first.home.git('code/app', 'init', '-q')
+  await first.lock()
+  first.close()
+  const home = new Home()
+  renameSync(first.home.root, home.root)
+  await startCore(home).act('projects.unpin', { path: home.path('code/app') })
+  expect([home.list('.claude/skills'), home.list('code/app/.claude')]).toEqual([['deploy'], ['skills']])
+  expect(home.read('code/app/.git/info/exclude')).not.toContain('settings')
 })

@@ -1,16 +1,13 @@
 // Edits of a client's own switches, each on record so that `eject` can take it back.
 import { isDeepStrictEqual } from 'node:util'
 import type { SettingEdit } from '#core/foundation/clients/common/listing.ts'
-import { targetAt } from '#core/foundation/disk/locate.ts'
+import { realPath, targetAt } from '#core/foundation/disk/locate.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
-import { forgetSettled, markSettled } from '#core/kernel/records/settled-rows.ts'
+import { forgetSettled, markSettled, SWITCH_KEY } from '#core/kernel/records/settled-rows.ts'
 import { SettingsFile } from './settings-file.ts'
 import { valueAt } from './settings-text.ts'
 
-/** Starts a key in `sm_settled`. A `Written` follows, as JSON. */
-const WRITTEN = 'client-switch:'
-
-/** `before` is the user's own value of a property. `isNewFile` says that we made the file. */
+/** Follows `SWITCH_KEY`, as JSON. `before` is the user's own value of a property. `isNewFile` says that we made the file. */
 type Written = SettingEdit & { before?: unknown; isNewFile?: boolean }
 
 const placeOf = ({ file, kind, path, value }: SettingEdit): string =>
@@ -20,15 +17,17 @@ const placeOf = ({ file, kind, path, value }: SettingEdit): string =>
 function recordsOf(draft: Draft): Map<string, Written & { key: string }> {
   const stored = draft.ctx.db.all<{ key: string }>(
     'SELECT key FROM sm_settled WHERE key GLOB ?',
-    `${WRITTEN}*`,
+    `${SWITCH_KEY}*`,
   )
   const keys = new Set(stored.map(({ key }) => key))
   for (const { table, kind, key } of draft.rows) {
-    if (table !== 'sm_settled' || !String(key.key).startsWith(WRITTEN)) continue
+    if (table !== 'sm_settled' || !String(key.key).startsWith(SWITCH_KEY)) continue
     if (kind === 'delete') keys.delete(String(key.key))
     else keys.add(String(key.key))
   }
-  const records = keys.values().map((key) => ({ ...(JSON.parse(key.slice(WRITTEN.length)) as Written), key }))
+  const records = keys
+    .values()
+    .map((key) => ({ ...(JSON.parse(key.slice(SWITCH_KEY.length)) as Written), key }))
   return new Map(records.map((record) => [placeOf(record), record]))
 }
 
@@ -76,7 +75,7 @@ export function writeSwitches(draft: Draft, edits: SettingEdit[]): void {
       const before =
         earlier && isDeepStrictEqual(earlier.value, current(edit)) ? earlier.before : current(edit)
       if (outcomeOf(edit) !== undefined && !isDeepStrictEqual(before, edit.value))
-        markSettled(draft, WRITTEN + JSON.stringify({ ...edit, before, isNewFile }))
+        markSettled(draft, SWITCH_KEY + JSON.stringify({ ...edit, before, isNewFile }))
     }
     save(file, needed, current, isNewFile)
   }
@@ -102,7 +101,8 @@ export function withdrawSwitches(draft: Draft, only?: SettingEdit[]): void {
     .filter((record) => places?.has(placeOf(record)) ?? true)
   for (const [path, records] of Map.groupBy(chosen, ({ file }) => file)) {
     for (const { key } of records) forgetSettled(draft, { key })
-    if (!targetAt(path)) continue
+    // An undo may be about to bring the file back.
+    if (!targetAt(path) && !draft.read(realPath(path))) continue
     const file = new SettingsFile(draft, path)
     const current = currentValues(file)
     const reversals = records
