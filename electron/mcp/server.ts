@@ -32,7 +32,8 @@ const knowingAliases =
   (command, input, ...rest) =>
     call(command, input, ...rest).catch((error: unknown) => {
       const { code, params } = toFailure(error).said
-      const name = code === 'error.noSuchSkill' && nameBehindAlias(String(params?.skill))
+      const unknown = code === 'error.noSuchSkill' && params?.skill
+      const name = typeof unknown === 'string' && nameBehindAlias(unknown)
       if (!name) throw error
       return call(command, Object.assign({}, input, { id: name }), ...rest)
     })
