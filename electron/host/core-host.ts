@@ -45,7 +45,7 @@ async function watch(opened: Core): Promise<void> {
   // Not before, because recording what a query reads would delay the first list.
   Recorder = (await import('#core/app/answers.ts')).Answers
   try {
-    watcher = watchLibrary(opened, announce, lull.isNow)
+    watcher = watchLibrary(opened, announce, lull.isNow, () => lull.isLong)
     watcher.focus(focusedSkill)
     // Another process may have written since the window first asked.
     announce()

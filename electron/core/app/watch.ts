@@ -38,9 +38,15 @@ export interface LibraryWatch {
 
 /**
  * Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it.
- * It starts no work until `isLull`.
+ * It starts no work until `isLull`. The daily check of sources can wait for `isIdle`, so that its memory does not come
+ * on top of another long job's.
  */
-export function watchLibrary(core: Core, onChange: () => void, isLull = () => true): LibraryWatch {
+export function watchLibrary(
+  core: Core,
+  onChange: () => void,
+  isLull = () => true,
+  isIdle = () => true,
+): LibraryWatch {
   const ctx = core.context
   const hinted = new Set<string>()
   let watchedRoots: string[] = []
@@ -136,7 +142,7 @@ export function watchLibrary(core: Core, onChange: () => void, isLull = () => tr
     })
 
   const web = followWeb(ctx, [
-    (signal) => checkSourcesIfDue(core, signal),
+    async (signal) => isIdle() && checkSourcesIfDue(core, signal),
     (signal) => syncIfDue(core, signal),
   ])
   const stopVectors = followVectors(core, onChange)
