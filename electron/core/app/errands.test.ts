@@ -53,6 +53,27 @@ test('the daily check reads a local source of any size', async () => {
   expect(skills.flatMap(({ id, update }) => (update === 'available' ? id : []))).toEqual(['skill-0'])
 })
 
+test('the daily check rests while the window is in use, and holds up no change', async () => {
+  const { core, home, act, call } = startCore()
+  for (let index = 0; index < 20; index++) home.skill(`large/skill-${index}`)
+  await act('skills.add', { source: home.path('large') })
+  home.skill('large/skill-0', 'Newer.')
+  // Every step then ends its slice of time.
+  let seconds = process.uptime()
+  const uptime = vi.spyOn(process, 'uptime').mockImplementation(() => ++seconds)
+  onTestFinished(() => uptime.mockRestore())
+  const stateOfFirst = async () => (await call('skills.list', {})).find(({ id }) => id === 'skill-0')?.update
+
+  let [asked, isAway] = [0, false]
+  const checking = checkSourcesIfDue(core, signal, () => asked++ === 0 || isAway)
+  await vi.waitFor(() => expect(asked).toBeGreaterThan(30), { timeout: 20_000 })
+  await act('skills.rate', { id: 'skill-1', rating: 'good' })
+  expect(await stateOfFirst()).not.toBe('available')
+  isAway = true
+  await checking
+  expect(await stateOfFirst()).toBe('available')
+})
+
 test('offline, the check keeps what it knew, and tries again in an hour', async () => {
   const { home, upstream, after } = await withSource()
   expect(await after(0)).toBe('current')

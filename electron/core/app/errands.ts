@@ -1,7 +1,7 @@
 // What an open app does on the network by itself. Nobody is there to ask, so none of it gives consent or a password.
 import { toFailure } from '#shared/errors.ts'
 import { message, type Message } from '#shared/messages.ts'
-import type { JobOptions } from '#core/foundation/base/job.ts'
+import type { Job, JobOptions } from '#core/foundation/base/job.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readSettings } from '#core/foundation/context/settings.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
@@ -33,9 +33,16 @@ const unattended = (signal: AbortSignal): JobOptions => ({
   signal: AbortSignal.any([signal, AbortSignal.timeout(GIVE_UP_MS)]),
 })
 
-export async function checkSourcesIfDue({ context: ctx, call }: Core, signal: AbortSignal): Promise<void> {
-  if (ctx.db.isInDoubt || !takeTurn(ctx, SOURCES_DUE, RETRY_MS)) return
-  const { skills } = await call('updates.check', {}, unattended(signal))
+/** The first check of a large source reads all of it, so it goes on only while the window `isIdle`. */
+export async function checkSourcesIfDue(
+  { context: ctx, call }: Core,
+  signal: AbortSignal,
+  isIdle = () => true,
+): Promise<void> {
+  if (ctx.db.isInDoubt || !isIdle() || !takeTurn(ctx, SOURCES_DUE, RETRY_MS)) return
+  // Resting with the lock would hold up the very click that it makes way for.
+  const givesWay = (job: Job): boolean => !isIdle() && !ctx.lock.isHeldBy(job)
+  const { skills } = await call('updates.check', {}, { ...unattended(signal), givesWay })
   const onTheWeb = new Set(
     ctx.db
       .all<{ id: string }>("SELECT id FROM sm_skills WHERE origin ->> 'kind' NOT IN ('folder', 'archive')")

@@ -38,8 +38,7 @@ export interface LibraryWatch {
 
 /**
  * Keeps the database in step with the disk while the app is open, and calls `onChange` after any write to it.
- * It starts no work until `isLull`. The daily check of sources can wait for `isIdle`, so that its memory does not come
- * on top of another long job's.
+ * It starts no work until `isLull`, and the daily check of sources runs only while `isIdle`.
  */
 export function watchLibrary(
   core: Core,
@@ -142,7 +141,7 @@ export function watchLibrary(
     })
 
   const web = followWeb(ctx, [
-    async (signal) => isIdle() && checkSourcesIfDue(core, signal),
+    (signal) => checkSourcesIfDue(core, signal, isIdle),
     (signal) => syncIfDue(core, signal),
   ])
   const stopVectors = followVectors(core, onChange)

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises'
+import { setImmediate, setTimeout } from 'node:timers/promises'
 import { Refusal } from '#shared/errors.ts'
 import type { Progress } from '#shared/model/app.ts'
 
@@ -7,6 +7,8 @@ export interface JobOptions {
   /** Nobody started it, so it must ask nobody anything. */
   unattended?: boolean
   onProgress?: (progress: Progress) => void
+  /** It rests between steps for as long as this says so. */
+  givesWay?: (job: Job) => boolean
 }
 
 const SLICE_MS = 25
@@ -49,6 +51,7 @@ export class Job {
     if (uptime() - this.#sliceStart < SLICE_MS) return
     this.report(stage, done, total)
     await setImmediate()
+    while (this.#options.givesWay?.(this) && !this.signal?.aborted) await setTimeout(SLICE_MS)
     this.throwIfCancelled()
     this.#sliceStart = uptime()
   }

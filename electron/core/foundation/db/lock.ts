@@ -12,6 +12,7 @@ import { pause, RETRY_MS, sqlitePath } from './database.ts'
 export class Lock {
   readonly #connection: Sqlite.Database
   #waiting = 0
+  #holder: Job | undefined
 
   constructor(file: string) {
     this.#connection = new Sqlite(sqlitePath(file), { timeout: 0 })
@@ -36,6 +37,10 @@ export class Lock {
     return this.#waiting > 0
   }
 
+  isHeldBy(job: Job): boolean {
+    return this.#holder === job
+  }
+
   /** Not re-entrant. */
   async hold<Result>(job: Job, work: () => Promise<Result>): Promise<Result> {
     while (!this.#tryAcquire()) {
@@ -44,6 +49,7 @@ export class Lock {
       this.#waiting--
       job.throwIfCancelled()
     }
+    this.#holder = job
     return this.#holding(work)
   }
 
@@ -51,6 +57,7 @@ export class Lock {
     try {
       return await work()
     } finally {
+      this.#holder = undefined
       this.#connection.exec('ROLLBACK')
     }
   }
