@@ -89,7 +89,7 @@ async function answer({ page, id, name, input, known }: Call, signal: AbortSigna
     const call = [
       name as CommandName,
       input as CommandInput<CommandName>,
-      { signal, onProgress: progressOf(id) },
+      { signal, onProgress: progressOf(id), later: lull.defer },
     ] as const
     const json = answers ? await answers.ask(id, ...call) : JSON.stringify(await opened.call(...call))
     const digest = hash('sha256', json)
@@ -115,6 +115,7 @@ async function stop(): Promise<void> {
   const calls = [...running.values()]
   for (const { controller } of calls) controller.abort()
   await Promise.allSettled([...calls.map(({ finished }) => finished), watcher?.stop()])
+  await lull.deferred
   core?.close()
   process.exit(0)
 }
@@ -129,7 +130,7 @@ setInterval(() => {
 }, FILE_POLL_MS).unref()
 
 releaseMemory(
-  () => (!lull.isNow() ? 'waiting' : lull.isLong ? 'idle' : 'working'),
+  () => (lull.isLong ? 'idle' : lull.hasLongCall ? 'working' : 'in use'),
   () => core?.context.db.releaseMemory(),
 )
 

@@ -10,16 +10,14 @@ const heapSize = (): number => getHeapStatistics().total_physical_size
 
 /**
  * V8 keeps the garbage of a pass over the library for as long as the app is open. This collects it once the process
- * is idle, and during long work whenever the process has grown by much. It is slower to hold up a `waiting` window.
+ * is idle, and during long work whenever the process has grown by much. Each collection takes about
+ * 100 ms, so it is slow to hold up a window that is `in use`.
  */
-export function releaseMemory(
-  stateNow: () => 'idle' | 'working' | 'waiting',
-  alsoRelease?: () => void,
-): void {
+export function releaseMemory(stateNow: () => 'idle' | 'working' | 'in use', alsoRelease?: () => void): void {
   let [settledHeap, settledSize] = [heapSize(), process.memoryUsage.rss()]
   setInterval(() => {
     const state = stateNow()
-    const allowed = state === 'waiting' ? 2 * MOST_GROWTH_BYTES : MOST_GROWTH_BYTES
+    const allowed = state === 'in use' ? 4 * MOST_GROWTH_BYTES : MOST_GROWTH_BYTES
     const hasGarbage = state === 'idle' && heapSize() - settledHeap >= WORTH_COLLECTING_BYTES
     if (!hasGarbage && process.memoryUsage.rss() - settledSize < allowed) return
     alsoRelease?.()

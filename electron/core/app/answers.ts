@@ -1,6 +1,5 @@
 // The change feed. It records what each of the window's queries read, and after a change says which are out of date.
 import { commands, type CommandInput, type CommandName } from '#shared/commands/index.ts'
-import type { JobOptions } from '#core/foundation/base/job.ts'
 import type { ReadObserver, Statement } from '#core/foundation/base/reads.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { keepSkills } from '#core/foundation/db/kept-skills.ts'
@@ -8,7 +7,7 @@ import { RowCheck, RowReads } from '#core/foundation/db/row-reads.ts'
 import { installStamps, tableStamps, type Stamps } from '#core/foundation/db/stamps.ts'
 import { noteFileRead, observeDiskReads } from '#core/foundation/disk/observe-reads.ts'
 import { countUses } from '#core/services/usage/counting.ts'
-import type { Core } from './core.ts'
+import type { CallOptions, Core } from './core.ts'
 import { needsMending } from './storage/recovery.ts'
 
 const MOST_ANSWERS = 200
@@ -108,7 +107,7 @@ export class Answers {
     id: string,
     name: Name,
     input: CommandInput<Name>,
-    options?: JobOptions,
+    options?: CallOptions,
   ): Promise<string> {
     const reads = Object.hasOwn(commands, name) && commands[name].effect === 'read'
     const observer = reads ? new Sources(this.#core.context) : undefined

@@ -38,13 +38,19 @@ interface CoreOptions {
   now?: () => number
 }
 
+export interface CallOptions extends JobOptions {
+  observer?: ReadObserver
+  /** Takes over work that the reply need not wait for. */
+  later?: (work: () => Promise<void>) => void
+}
+
 export interface Core {
   context: Context
   /** Validates `input`, whatever its type claims. Rejects with a `Refusal`, or with an unexpected error. */
   call: <Name extends CommandName>(
     name: Name,
     input: CommandInput<Name>,
-    options?: JobOptions & { observer?: ReadObserver },
+    options?: CallOptions,
   ) => Promise<CommandResult<Name>>
   /** Changes whenever any process writes to the database. */
   version: () => string
@@ -150,7 +156,9 @@ export function openCore({
         if (command.effect === 'change' && (result as Partial<ChangeResult>).status === 'applied') {
           // A scan may have found changes to other skills.
           const only = focus?.scans ? undefined : focus?.skills?.map(({ uid }) => uid)
-          await keepAgentsCurrent(context, { only }).catch(ignoreFullDisk)
+          const tellAgents = () => keepAgentsCurrent(context, { only }).catch(ignoreFullDisk)
+          if (only && options?.later) options.later(tellAgents)
+          else await tellAgents()
           await backUpIfDue(context, 'change')
         }
         return result

@@ -102,17 +102,14 @@ async function checkUses(
 export async function countProblems(ctx: Context, deadline: number, only?: Set<string>): Promise<void> {
   if (!ctx.db.get('SELECT 1 FROM sm_read_loads')) return
   countUses(ctx)
-  const withCards = ctx.db.all<{ uid: string }>(WITH_CARDS).map(({ uid }) => uid)
-  const references = referencesTo(
-    ctx.db,
-    withCards.filter((uid) => only?.has(uid) ?? true),
-  )
+  const uids = only ?? ctx.db.all<{ uid: string }>(WITH_CARDS).map(({ uid }) => uid)
+  const references = referencesTo(ctx.db, [...uids])
   let checked = 0
   // A few are checked even if the time is up, so that each call gets further.
   const hasTime = (): boolean => checked++ < LEAST_USES || performance.now() < deadline
   for (const [uid, ways] of Map.groupBy(references, (reference) => reference.uid)) {
     const skill = skillByUid(ctx, uid)
-    const active = skill ? readCards(skill).filter(({ retired }) => !retired) : []
+    const active = skill && !skill.missing ? readCards(skill).filter(({ retired }) => !retired) : []
     if (!skill || active.length === 0) continue
     const own = ways.flatMap(({ id }) => ctx.db.all<LoadGroup>(LOAD_GROUP, id))
     if (own.length === 0) continue
