@@ -170,6 +170,7 @@ test('commands that show no ranking leave uniqueness unmeasured, and a plan with
     await call('app.scan', { before: name })
     await call(name, {})
   }
+  await call('runnables.route', { text: 'reboot web-1' })
   expect(rows().s3).toEqual(before)
 
   await act('skills.export', { preset: 'best', to: home.path('best.zip'), format: 'zip' })
