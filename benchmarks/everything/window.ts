@@ -10,6 +10,11 @@ export async function timeWindow(home: Home, timed: Timer) {
   const app = new App(home)
   await app.elsewhere((call) => call('settings.update', { onboarded: true }))
   try {
+    // The window does this in the background, and it would count for whichever screen was being opened.
+    await timed(
+      'Window: the first look for skills that fit',
+      () => () => app.elsewhere((call) => call('fit.refresh', {})),
+    )
     await timed('Window: launch', () => async () => {
       await app.start()
       await app.names.first().waitFor()
