@@ -37,7 +37,9 @@ describe.each(CLIENTS)('$tool', (client) => {
     home.delete('.skills-manager/state')
     const [request] = await converse('Good morning', [client.shell('true')])
     expect(request).not.toContain('mcp__skills-manager__load_skill')
-    expect(printed.join('')).not.toMatch(/failed|not found|no such file|discovery|disconnected/i)
+    // Gemini CLI sometimes says that a mark of its own start-up timer was "not found".
+    const said = printed.join('').replaceAll(/^\[STARTUP\] Cannot measure phase .*$/gm, '')
+    expect(said).not.toMatch(/failed|not found|no such file|discovery|disconnected/i)
   })
 
   test('an unlinked skill is found and loaded over MCP, and that raises its rank exactly once', async () => {
