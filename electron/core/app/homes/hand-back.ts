@@ -1,5 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { SKILLS_WORTH_A_THREAD } from '#core/foundation/base/second-thread.ts'
 import { entryAt, isFolder, realPath } from '#core/foundation/disk/locate.ts'
 import type { Paths } from '#core/foundation/disk/paths.ts'
 import { firstFree } from '#core/foundation/skill-text/names.ts'
@@ -28,16 +29,13 @@ export const hasInstallationsOf = (folder: string, copy: string): boolean =>
 /** After a tidy there are hundreds, and a line for each would bury the plan's other notes. */
 const MOST_NAMED = 10
 
-/** Fewer are read and copied before a second thread is up. */
-const MANY_FOLDERS = 150
-
 /** By folder, a copy of each of these, and of the siblings that they refer to. */
 export async function planCopies(
   { ctx, thread }: Draft,
   folders: string[],
 ): Promise<Map<string, IndependentCopy>> {
   const all = new Map<string, IndependentCopy>()
-  if (folders.length >= MANY_FOLDERS) thread.start()
+  if (folders.length >= SKILLS_WORTH_A_THREAD) thread.start()
   for (let next = [...new Set(folders)]; next.length > 0;) {
     const inputs = next.map((folder): [string, string] => [ctx.paths.skills, folder])
     const planned = await thread.share(PLAN_HAND_BACK, inputs, { job: ctx.job, stage: 'skills' })

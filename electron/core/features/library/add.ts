@@ -4,7 +4,7 @@ import { message } from '#shared/messages.ts'
 import type { ChangeResult } from '#shared/model/plan.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { isFetched } from '#shared/model/sources.ts'
-import type { SecondThread } from '#core/foundation/base/second-thread.ts'
+import { SKILLS_WORTH_A_THREAD, type SecondThread } from '#core/foundation/base/second-thread.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRecord } from '#core/foundation/db/rows.ts'
 import { isInside } from '#core/foundation/disk/locate.ts'
@@ -97,9 +97,6 @@ async function chosenIn(ctx: Context, source: Source, names: string[] | undefine
     })
   return chosen.toSorted((a, b) => Number(!!a.aside) - Number(!!b.aside))
 }
-
-/** With fewer, the work is done before a second thread has started. */
-const SKILLS_WORTH_A_THREAD = 150
 
 /** The skills to add, each with all its files. `siblings` are those that were not chosen, and the skills that need them. */
 async function gather(

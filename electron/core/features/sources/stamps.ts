@@ -9,19 +9,17 @@ import {
   entryAt,
   existingRealPath,
   isInside,
+  isSettled,
   linkTextAt,
   selfAndParents,
   stampOf,
 } from '#core/foundation/disk/locate.ts'
 import { listIfAllowed } from '#core/foundation/trees/tree.ts'
 
-/** On some disks file times move in steps this long, so a newer file could change again and keep its times. */
-const TIME_STEP_MS = 2000
-
 /** Stamps files for one check, which reads none of them before this is made. */
 export class Stamps {
   readonly #ctx: Context
-  readonly #settledBefore = Date.now() - TIME_STEP_MS
+  readonly #startedAt = Date.now()
   /** Many skills may need the same files. */
   readonly #known = new Map<string, string>()
 
@@ -58,7 +56,7 @@ export class Stamps {
   }
 
   #byTimes = (_: string, stats: Stats): string =>
-    stats.ctimeMs > this.#settledBefore ? `unsettled ${Math.random()}` : stats.isFile() ? stampOf(stats) : ''
+    !isSettled(stats, this.#startedAt) ? `unsettled ${Math.random()}` : stats.isFile() ? stampOf(stats) : ''
 
   #of(paths: string[], bounds: string, describe: (path: string, stats: Stats) => string): string {
     const stamps = paths.map((path) => {

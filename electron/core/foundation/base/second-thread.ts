@@ -20,6 +20,9 @@ export interface Order<Input> {
   next: Int32Array
 }
 
+/** With fewer, the work is done before a second thread has started. */
+export const SKILLS_WORTH_A_THREAD = 150
+
 /** By position. An item that threw has none. */
 type Outputs<Output> = Map<number, Output>
 
