@@ -71,6 +71,26 @@ test.each(['inspect', 'copy', 'link'])(
   },
 )
 
+test.each(['inspect', 'copy', 'link'])(
+  'a large add ends the same if the second thread dies at %s, before it can say what it did',
+  async (at) => {
+    const expected = await withManySkills().outcome()
+    leaveAllToSecondThread()
+    const died = Promise.withResolvers()
+    const emit = Reflect.get(Worker.prototype, 'emit')
+    vi.spyOn(Worker.prototype, 'emit').mockImplementation(function (event, ...values) {
+      const isLost = event === 'message' && Worker.prototype.postMessage.mock.lastCall[0].task === at
+      if (!isLost) return emit.call(this, event, ...values)
+      vi.restoreAllMocks()
+      died.resolve(this.terminate())
+      return true
+    })
+
+    expect(await withManySkills().outcome()).toBe(expected)
+    expect(await died.promise).toBe(1)
+  },
+)
+
 test('a surprise on the second thread takes back every other link, and is left alone', async () => {
   const { home, context } = startCore()
   const target = home.skill(`${LIBRARY}/foo`)

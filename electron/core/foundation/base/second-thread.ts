@@ -11,6 +11,8 @@ import { Job } from './job.ts'
 export interface Task<Input, Output> {
   name: string
   run: (input: Input) => Output
+  /** Removes what a run has made, whole or in part. A thread that dies cannot say how far it came. */
+  takeBack?: (input: Input) => void
 }
 
 export interface Order<Input> {
@@ -97,7 +99,11 @@ export class SecondThread {
       waiting.abort()
     }
     for (const [index, output] of others ?? []) own.set(index, output)
-    return inputs.map((input, index) => (own.has(index) ? (own.get(index) as Output) : task.run(input)))
+    return inputs.map((input, index) => {
+      if (own.has(index)) return own.get(index) as Output
+      if (!others) task.takeBack?.(input)
+      return task.run(input)
+    })
   }
 
   /** For one long call that cannot pause. The main thread makes it only if the second cannot. */

@@ -159,6 +159,7 @@ export const COPY: Task<{ copy: CopyPlan; to: string }, string[]> = {
       throw error
     }
   },
+  takeBack: ({ to }) => remove(to),
 }
 
 function replaceLinks(folder: string, entries: Entry[]): string[] {

@@ -113,7 +113,13 @@ function makeLink(step: LinkStep): void {
   throw new LinksUnsupported(path)
 }
 
-export const LINK: Task<LinkStep, void> = { name: 'link', run: makeLink }
+export const LINK: Task<LinkStep, void> = {
+  name: 'link',
+  run: makeLink,
+  takeBack({ path, target }) {
+    if (isLinkTo(path, target)) withRetries(() => unlinkSync(path))
+  },
+}
 
 /** How disks refuse a link or a name. */
 const MISFIT = new Set(['EPERM', 'ENOTSUP', 'ENOSYS', 'EINVAL', 'ENOENT', 'EILSEQ', 'ERR_FS_CP_EEXIST'])
