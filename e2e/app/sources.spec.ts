@@ -205,8 +205,6 @@ test('a fetch that never answers can be stopped, and leaves nothing behind', asy
   const stalled = `${web.env.GITHUB_API_URL}/example/skills.git`
   web.forced.github = 'silence'
   const stop = async () => {
-    // Until the fetch begins, the dialog may show the scan at the start, and Stop would end that.
-    await expect(app.dialog.locator('.job')).toContainText('Fetching')
     await app.press('Stop', app.dialog)
     await expect(app.dialog.getByRole('alert')).toContainText(/cancelled|stopped/i)
     await app.finish('Cancel')

@@ -155,6 +155,11 @@ test('a run goes on behind another tab, and can be stopped', async ({ app, model
   await expect.poll(() => requests.length).toBe(3)
   await app.open('greet', 'Files')
   await expect(page.locator('.sidebar').getByRole('button', { name: 'Stop' })).toBeVisible()
+  // A dialog offers to stop only what was begun in it.
+  await app.useMenuBar('match')
+  await expect(app.dialog.getByRole('combobox')).toBeVisible()
+  await expect(app.dialog.getByRole('button', { name: 'Stop' })).toHaveCount(0)
+  await page.keyboard.press('Escape')
   await app.open('greet', 'Tests')
   await expect(app.panel).toContainText('1 of 2')
   await expect(page.getByRole('button', { name: 'Run all…' })).toBeDisabled()

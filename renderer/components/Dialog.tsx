@@ -4,7 +4,7 @@ import { explain } from '../data/call.ts'
 import { t } from '../text/language.ts'
 import { Button } from './Button.tsx'
 import { useCloseDialog } from './dialogs.ts'
-import { JobProgress } from './JobProgress.tsx'
+import { JobProgress, ModalOpenedAt } from './JobProgress.tsx'
 import { Notice } from './Notice.tsx'
 
 interface ModalProps {
@@ -18,6 +18,7 @@ interface ModalProps {
 /** The platform's own modal: it traps focus, and gives it back on closing. */
 export function Modal({ className, label, labelledBy, onClose, children }: ModalProps) {
   const ref = useRef<HTMLDialogElement>(null)
+  const [openedAt] = useState(() => performance.now())
   useLayoutEffect(() => {
     const dialog = ref.current
     dialog?.showModal()
@@ -44,7 +45,7 @@ export function Modal({ className, label, labelledBy, onClose, children }: Modal
         if (key === 'Escape' && !defaultPrevented && !nativeEvent.isComposing) onClose()
       }}
     >
-      {children}
+      <ModalOpenedAt value={openedAt}>{children}</ModalOpenedAt>
     </dialog>
   )
 }

@@ -34,19 +34,32 @@ export function showJob(id: string, progress: Progress | null): void {
   else if (shown) useJobs.setState(others, true)
 }
 
-const running = new Set<string>()
+/** The window makes these calls by itself, at any moment. */
+const UPKEEP = new Set<CommandName>(['app.scan', 'community.refresh', 'fit.refresh', 'patrols.run'])
+
+/** By id, when the person asked for it, if they did. */
+const running = new Map<string, number | undefined>()
+
+export const isAskedSince = (id: string, time: number): boolean => (running.get(id) ?? -1) >= time
 
 listen((event) => {
   if (event.kind === 'progress' && running.has(event.id)) showJob(event.id, event.progress)
 })
 
+interface CallOptions {
+  signal?: AbortSignal
+  id?: string
+  known?: string
+  askedAt?: number
+}
+
 /** Resolves to `undefined` if the answer is still the `known` one. */
 export async function callForJson(
   name: CommandName,
   input: unknown,
-  { signal, id = crypto.randomUUID(), known }: { signal?: AbortSignal; id?: string; known?: string },
+  { signal, id = crypto.randomUUID(), known, askedAt }: CallOptions,
 ): Promise<{ json: string; digest: string } | undefined> {
-  running.add(id)
+  running.set(id, askedAt)
   signal?.addEventListener('abort', () => void request('cancel', id))
   const reply = await request('call', { id, name, input, known })
   running.delete(id)
@@ -62,6 +75,7 @@ export async function call<Name extends CommandName>(
   signal?: AbortSignal,
   id?: string,
 ): Promise<CommandResult<Name>> {
-  const reply = await callForJson(name, input, { signal, id })
+  const askedAt = UPKEEP.has(name) ? undefined : performance.now()
+  const reply = await callForJson(name, input, { signal, id, askedAt })
   return JSON.parse(reply?.json ?? 'null') as CommandResult<Name>
 }
