@@ -4,6 +4,7 @@ import { renameSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
 import { expect } from '@playwright/test'
+import { SKILLS_WORTH_A_THREAD } from '#core/foundation/base/second-thread.ts'
 import { Home } from '#support/home.ts'
 import { callHook, LAUNCHER } from '#support/hooks.ts'
 import { writeRunnable } from '#support/runnable.ts'
@@ -107,6 +108,14 @@ test('with no Node on the system, it gives a command line, hooks, MCP and handle
     await inApp('skills.add', { source: one })
     command(`add ${two}`)
     expect(shell(home, '/bin/cat .skills-manager/skills/*/data.asar')).toBe('1\n2\n')
+  })
+
+  await test.step('both add and link enough skills for a second thread', async () => {
+    for (const source of ['app', 'command'])
+      for (let n = 0; n < SKILLS_WORTH_A_THREAD; n++) home.skill(`${source}/${source}-${n}`)
+    await inApp('skills.add', { source: home.path('app'), tools: ['claude-code'] })
+    command('add ./command --yes --tool claude-code')
+    expect(home.list('.claude/skills')).toHaveLength(2 * SKILLS_WORTH_A_THREAD)
   })
 
   await test.step('the command serves the page', () =>
