@@ -39,7 +39,7 @@ describe.each(CLIENTS)('$tool', (client) => {
     expect(request).not.toContain('mcp__skills-manager__load_skill')
     // Gemini CLI sometimes says that a mark of its own start-up timer was "not found".
     const said = printed.join('').replaceAll(/^\[STARTUP\] Cannot measure phase .*$/gm, '')
-    expect(said).not.toMatch(/failed|not found|no such file|discovery|disconnected/i)
+    expect(said).not.toMatch(/failed|not found|no such file|discovery|disconnected|issues/i)
   })
 
   test('an unlinked skill is found and loaded over MCP, and that raises its rank exactly once', async () => {

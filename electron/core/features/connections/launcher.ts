@@ -24,9 +24,10 @@ export const launcherPath = ({ paths }: Context): string =>
 
 /**
  * Settings are often shared with a container or another machine that has no library. There a hook does nothing, and
- * this stands in for the MCP server with no tools, because a server that exits is reported at every start.
+ * this stands in for the MCP server with no tools, because a server that exits is reported at every start. So is,
+ * in Gemini CLI, one that offers nothing at all. Hence the prompt, which no model is told of.
  */
-const IDLE_SERVER = String.raw`while read -r line; do case "$line" in *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"absent","version":"0"}}';; *'"tools/list"'*) reply='"result":{"tools":[]}';; *) reply='"error":{"code":-32601,"message":"No library here"}';; esac; echo "$line" | sed -n 's/.*"id": *\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`
+const IDLE_SERVER = String.raw`while read -r line; do case "$line" in *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{"prompts":{}},"serverInfo":{"name":"absent","version":"0"}}';; *'"tools/list"'*) reply='"result":{"tools":[]}';; *'"prompts/list"'*) reply='"result":{"prompts":[{"name":"no-library","description":"Skills Manager has no library here"}]}';; *) reply='"error":{"code":-32601,"message":"No library here"}';; esac; echo "$line" | sed -n 's/.*"id": *\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`
 
 /** A path inside the home, as a shell word that still finds it after the home has moved. */
 function inAnyHome({ home }: Paths, path: string): string[] {
