@@ -1,21 +1,16 @@
 // What the last check for updates found, and stamps of all that it went by. Whatever still has its stamp is not read
 // again. This is only a cache, and an update never relies on it.
-import { mkdir } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
-import { parseJson } from '#shared/json.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import type { UpdateReport } from '#shared/model/sources.ts'
 import type { Context } from '#core/foundation/context/context.ts'
+import { recallBytes, rememberBytes } from '#core/foundation/context/remembered.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { hashOf } from '#core/foundation/db/snapshots.ts'
-import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { allRenames } from '#core/kernel/skills/former-names.ts'
 import { allSkills } from '#core/kernel/skills/skills.ts'
-import manifest from '../../../../package.json' with { type: 'json' }
 import { Stamps } from './stamps.ts'
 
-const MAX_BYTES = 200_000_000
+const CACHE = 'last-check'
 
 export type Finding = Omit<UpdateReport['skills'][number], 'id'>
 
@@ -41,14 +36,11 @@ interface Notes {
   skills: Record<string, Evidence & { ours: string; finding: Finding }>
 }
 
-/** Another version of the program may come to other findings. */
-const sealOf = (text: string): string => hashOf(manifest.version + text)
-
 export class LastCheck {
   readonly stamps: Stamps
   /** By uid, the findings that still hold. */
   readonly recalled = new Map<string, Finding>()
-  readonly #file: string
+  readonly #ctx: Context
   readonly #text: string
   readonly #notes: Notes
   readonly #excluded: { has: (uid: string) => boolean }
@@ -61,10 +53,9 @@ export class LastCheck {
   constructor(ctx: Context, excluded: { has: (uid: string) => boolean }) {
     this.#excluded = excluded
     this.stamps = new Stamps(ctx)
-    this.#file = join(ctx.paths.state, 'cache', 'last-check')
-    const [seal, text = ''] = String(bytesIfAny(this.#file, MAX_BYTES) ?? '').split('\n')
-    this.#text = seal === sealOf(text) ? text : ''
-    this.#notes = (parseJson(this.#text) as Notes | undefined) ?? { sources: {}, skills: {} }
+    this.#ctx = ctx
+    this.#text = recallBytes(ctx, CACHE)?.toString() ?? ''
+    this.#notes = this.#text ? (JSON.parse(this.#text) as Notes) : { sources: {}, skills: {} }
     this.#skills = allSkills(ctx)
     const names = this.#skills.flatMap(({ kind, link_name }) => (isManaged(kind) ? link_name : []))
     const released = ctx.db.all('SELECT DISTINCT skill_uid FROM sm_releases')
@@ -103,8 +94,7 @@ export class LastCheck {
     return this.#notes.sources
   }
 
-  /** Keeping it only saves work, so a failure is no error. */
-  async save(): Promise<void> {
+  save(): void {
     const skills = this.#skills.flatMap(({ uid }) => {
       const note = this.#notes.skills[uid]
       return note ? [[uid, note] as const] : []
@@ -112,9 +102,6 @@ export class LastCheck {
     const stamps = new Set(skills.map(([, { source }]) => source))
     const sources = Object.entries(this.#notes.sources).filter(([, { stamp }]) => stamps.has(stamp))
     const text = JSON.stringify({ sources: Object.fromEntries(sources), skills: Object.fromEntries(skills) })
-    if (text === this.#text) return
-    await mkdir(dirname(this.#file), { recursive: true })
-      .then(() => writeFileAtomic(this.#file, `${sealOf(text)}\n${text}`, { fsync: false }))
-      .catch(() => {})
+    if (text !== this.#text) rememberBytes(this.#ctx, CACHE, Buffer.from(text))
   }
 }

@@ -223,7 +223,7 @@ export async function checkUpdates(
       if (state !== skill.update_state && (state !== 'failed' || !ctx.job.isUnattended))
         storeUpdateState(ctx.db, skill.uid, state)
   })
-  await last.save()
+  last.save()
   return { skills: checked.map(({ skill, state, said }) => ({ id: skill.id, state, said })), newSiblings }
 }
 
