@@ -4,7 +4,7 @@ import { causeOf } from '#shared/errors.ts'
 import type { ScanReport } from '#shared/model/app.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import { readMeta, writeMeta } from '#core/foundation/db/database.ts'
-import { isReadable, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import { isReadable, isSettled, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
 import {
   fileAt,
   findTranscripts,
@@ -21,8 +21,6 @@ export const LIVE_TRANSCRIPTS = 20
 /** An older conversation that is taken up again, and that no hook names, waits for a full listing. */
 const FULL_LISTING_EVERY_MS = 60 * 60_000
 const LISTED_AT = 'transcripts_listed_at'
-/** A folder can change again without its time changing, on a disk with a coarse clock. */
-const SETTLED_MS = 2000
 
 export const STAMPS = 'SELECT path, size, changed_at AS changedAt FROM sm_transcripts'
 export type Stamp = Pick<TranscriptFile, 'path' | 'size' | 'changedAt'>
@@ -39,7 +37,7 @@ export type Reach = 'full' | { named: string[]; latest?: number }
 /** `undefined` if it is gone, and empty if it has changed too lately to be trusted. */
 function folderStamp(path: string, listedAt: number): string | undefined {
   const stats = isReadable(path) ? targetAt(path) : undefined
-  return stats && (stats.ctimeMs < listedAt - SETTLED_MS ? stampOf(stats) : '')
+  return stats && (isSettled(stats, listedAt) ? stampOf(stats) : '')
 }
 
 export class TranscriptListing<Root extends TranscriptRoot> {

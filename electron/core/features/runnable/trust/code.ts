@@ -3,7 +3,14 @@ import { Refusal } from '#shared/errors.ts'
 import type { LightContext } from '#core/foundation/context/context.ts'
 import type { Database } from '#core/foundation/db/database.ts'
 import { hashFile, sha256 } from '#core/foundation/disk/hash-file.ts'
-import { isFolder, isReadable, listFolder, stampOf, targetAt } from '#core/foundation/disk/locate.ts'
+import {
+  isFolder,
+  isReadable,
+  isSettled,
+  listFolder,
+  stampOf,
+  targetAt,
+} from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { textIfAny } from '#core/foundation/disk/text.ts'
 import { CARD_INDEX_PATH, cardAt } from '#core/foundation/skill-text/card-paths.ts'
@@ -12,8 +19,6 @@ import { GUARD_HEADING } from '#core/kernel/tools/pinned-copies.ts'
 import { isScript } from '#core/services/risks/scripts.ts'
 
 const MOST_FILES = 200_000
-/** A file can change again within one tick of a coarse file system's clock, and keep its stamp. */
-const SETTLED_MS = 2000
 const NEVER_RUN = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.(?:mypy|pytest|ruff)_cache)$/
 
 export const isInstalled = (path: string): boolean =>
@@ -109,7 +114,7 @@ export const hashOfCode = (entries: { path: string; hash: string; mode: number }
 
 /** The hash of the code as it is on disk. Every file is looked at, but read only if any file's stamp has changed. */
 export function codeHashOf({ db }: LightContext, folder: string): string {
-  const settledBefore = Date.now() - SETTLED_MS
+  const startedAt = Date.now()
   const files = filesIn(folder)
   const stamps = files.map(({ path, stats, sameAs }) => `${path}\n${sameAs ?? stampOf(stats)}`).join('\n')
   const known = db.get<{ hash: string }>(
@@ -125,7 +130,7 @@ export function codeHashOf({ db }: LightContext, folder: string): string {
       mode: file.stats.mode,
     })),
   )
-  if (files.every(({ stats }) => stats.ctimeMs < settledBefore))
+  if (files.every(({ stats }) => isSettled(stats, startedAt)))
     db.run('INSERT OR REPLACE INTO sm_code_hashes VALUES (?, ?, ?)', folder, stamps, hash)
   return hash
 }
