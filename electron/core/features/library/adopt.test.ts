@@ -83,7 +83,7 @@ test('adopting merges identical copies, keeps different ones, and agents see no 
   })
   expect(await call('skills.adopt', { confirm: true })).toMatchObject({
     status: 'unchanged',
-    plan: { summary: { code: 'op.adoptNothing' } },
+    plan: { summary: { code: 'op.adopt', params: { count: 0 } } },
   })
 
   await act('log.undo')

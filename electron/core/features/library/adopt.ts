@@ -228,7 +228,7 @@ export async function planAdopt(
   reportEffects(draft, layout)
 
   const [count, skill = ''] = [draft.skills.length, draft.skills[0]]
-  draft.summary = message(count > 0 ? 'op.adopt' : 'op.adoptNothing', { count, skill })
+  draft.summary = message('op.adopt', { count, skill })
   if (!draft.isEmpty) draft.consent('consent.adopt')
   const linked = sightings.filter(({ dir }) => draft.canLinkIn(dir))
   const readers = new Set(linked.flatMap(({ dir }) => layout.folderAt(dir)?.readers ?? []))
