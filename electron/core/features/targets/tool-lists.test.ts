@@ -29,6 +29,16 @@ function start() {
   return { ...core, status, turn, problems, claudePlugin }
 }
 
+test('a plan counts a skill that a tool lists twice as `status` does', async () => {
+  const { home, status, turn } = start()
+  for (const folder of ['.codex/skills/twin', '.agents/skills/twin', '.agents/skills/other'])
+    home.skill(folder)
+  const listed = async () => (await status('codex')).cost.skills
+  expect(await listed()).toBe(3)
+  const { plan } = await turn('off', ['other'], 'codex')
+  expect([plan.effects, await listed()]).toMatchObject([[{ tool: 'codex', before: 3, after: 2 }], 2])
+})
+
 test('Codex is one tool with two folders, and a preset or a switch reaches both', async () => {
   const { home, act, call, status, turn, link } = start()
   home.skill('.codex/skills/old')

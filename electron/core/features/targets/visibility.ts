@@ -18,8 +18,9 @@ export interface Withdrawal {
 const isSeen = (entry: ListEntry): boolean =>
   isLoaded(entry) && entry.folder.kind !== 'builtin' && !isHidden(entry)
 
-const seenBy = (lists: ToolLists, tool: Tool, project: string | null): Set<string> =>
-  new Set(lists.entries(tool, project).flatMap((entry) => (isSeen(entry) ? entry.uid : [])))
+/** A skill that the tool lists twice is here twice, as `status` counts it. */
+const seenBy = (lists: ToolLists, tool: Tool, project: string | null): string[] =>
+  lists.entries(tool, project).flatMap((entry) => (isSeen(entry) ? entry.uid : []))
 
 function addEffect(
   draft: Draft,
@@ -30,14 +31,15 @@ function addEffect(
   always: boolean,
 ): void {
   const { layout } = before
-  const [old, planned] = [seenBy(before, tool, project), seenBy(after, tool, project)]
-  if (!always && old.symmetricDifference(planned).size === 0) return
+  const [oldList, plannedList] = [seenBy(before, tool, project), seenBy(after, tool, project)]
+  const [old, planned] = [new Set(oldList), new Set(plannedList)]
+  if (!always && oldList.length === plannedList.length && old.symmetricDifference(planned).size === 0) return
   draft.effects.push({
     tool: tool.id,
     toolName: tool.name,
     project,
-    before: old.size,
-    after: planned.size,
+    before: oldList.length,
+    after: plannedList.length,
     ...comingAndGoing(layout.skillsOf(old), layout.skillsOf(planned)),
   })
 }
