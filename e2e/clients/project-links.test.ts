@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { BIN } from '#support/cli.ts'
 import { claudeCode } from './clients.ts'
 import { connectedSession, SKILLS } from './session.ts'
 
@@ -41,4 +42,22 @@ test('a new worktree has its project’s skills in the first conversation of Cla
   const requests = await converse('Hello', [{ tool: 'Skill', input: { skill: 'invoice-ocr' } }])
   expect(requests[0]).toContain(`- invoice-ocr: ${SKILLS['invoice-ocr']}`)
   expect(requests.at(-1)).toContain('Method of invoice-ocr.')
+})
+
+test('a card outlives the worktree of a subagent, which Claude Code removes by itself', async () => {
+  const { home, cli, converse } = await connectedSession(claudeCode)
+  home.git('project', 'init')
+  home.git('project', 'commit', '--allow-empty', '-m', 'Start')
+  // Claude Code would ask a person before it writes below `.claude`.
+  cli.ok('apply', 'daily', '--tool', 'agents', '--project', 'project', '--copy')
+  const [card, text] = ['release-notes/references/lesson-wait.md', '# Wait\n\n## Solution\n\nWait.\n']
+  const subagent = { description: 'Work', prompt: 'Work', isolation: 'worktree', run_in_background: false }
+  await converse('Hello', [
+    { tool: 'Agent', input: subagent },
+    claudeCode.shell(`node '${BIN}' scan`),
+    claudeCode.create(`.agents/skills/${card}`, text),
+  ])
+  expect(home.list('project/.claude/worktrees')).toEqual([])
+  cli.ok('scan')
+  expect(home.read(`.skills-manager/skills/${card}`)).toBe(text)
 })

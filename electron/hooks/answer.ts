@@ -20,7 +20,7 @@ export const NEEDS_PROCESS = {}
 
 /** Each moment loads only its own code. */
 export async function replyTo(
-  { event, moment, payload, attempts, failure, mayLoseCards, programs }: HookCall,
+  { event, moment, payload, attempts, failure, mayLoseCards, written, programs }: HookCall,
   ctx: LightContext,
   tool: string,
   { mayRun = true } = {},
@@ -47,8 +47,8 @@ export async function replyTo(
   }
   const keptCards =
     mayLoseCards &&
-    mirrorCopies(ctx).size > 0 &&
-    (await import('#core/features/agents/keep-cards.ts')).keepWorktreeCards(ctx)
+    (written.length > 0 || mirrorCopies(ctx).size > 0) &&
+    (await import('#core/features/agents/keep-cards.ts')).keepWorktreeCards(ctx, written)
   switch (moment) {
     case 'start': {
       const { topList } = await import('#core/features/agents/top.ts')

@@ -1,12 +1,12 @@
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
 import type { HookMoment } from '#core/foundation/clients/common/hooks.ts'
 import { homeOf, pathsAt, type Paths } from '#core/foundation/disk/paths.ts'
-import { fields, parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
+import { parseFields, text, type Fields } from '#core/foundation/transcripts/json.ts'
 import { mayHoldUse } from '#core/services/usage/hook-events.ts'
 import type { Attempt } from '#core/features/agents/attempts.ts'
 import { failureIn, type Failure } from '#core/features/agents/card-moments.ts'
 import { mayConcernSkill } from '#core/features/agents/concerns-skill.ts'
-import { attemptsOf, momentOf, withPosixCommand } from './events.ts'
+import { attemptsOf, momentOf, subjectOf, withPosixCommand } from './events.ts'
 
 export interface HookPlace {
   /** The tool whose settings the hook is in. */
@@ -29,6 +29,8 @@ export interface HookCall extends HookPlace {
   failure: Failure | undefined
   /** An agent may have written a card, or be about to delete a worktree that holds one. */
   mayLoseCards: boolean
+  /** The files that the call has just written, if one may be a card. */
+  written: string[]
 }
 
 /** What a client sent to its hook, unless it is of no concern to us. */
@@ -47,10 +49,13 @@ export async function callIn(input: Uint8Array, place: HookPlace): Promise<HookC
       : []
   const isAboutTool = moment === 'beforeTool' || moment === 'use'
   const failure = moment === 'use' ? failureIn(registeredFor, given) : undefined
-  const command = text(fields(payload.tool_input).command) ?? ''
   const mayLoseCards =
     moment === 'stop' ||
-    (moment === 'use' ? /\blesson-\S+\.md/ : /worktree\s+remove|\brm\s.*worktrees/).test(command)
+    (moment === 'use' ? /\blesson-/i : /worktree\s+remove|\brm\s.*worktrees/).test(subjectOf(payload))
+  const written =
+    moment === 'use' && mayLoseCards
+      ? attemptsOf(payload, paths.home).flatMap((each) => (each.kind === 'write' ? each.path : []))
+      : []
   const matters = (): boolean =>
     mayLoseCards ||
     attempts.length > 0 ||
@@ -58,5 +63,5 @@ export async function callIn(input: Uint8Array, place: HookPlace): Promise<HookC
     mayHoldUse(registeredFor, payload) ||
     Boolean(loads?.(payload, paths.home).length)
   if (!moment || (isAboutTool && !matters())) return undefined
-  return { ...place, event, moment, payload, attempts, failure, mayLoseCards }
+  return { ...place, event, moment, payload, attempts, failure, mayLoseCards, written }
 }

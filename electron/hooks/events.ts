@@ -33,6 +33,13 @@ export async function withPosixCommand(payload: Fields): Promise<Fields> {
   return { ...payload, tool_input: { ...input, command: asPosixScript(command) } }
 }
 
+/** The file that a call edits, or else its script or patch. */
+export function subjectOf(payload: Fields): string {
+  const input = fields(payload.tool_input)
+  const isEdit = isToolFor('edit', text(payload.tool_name) ?? '')
+  return (isEdit ? (text(input.file_path) ?? text(input.path)) : text(input.command)) ?? ''
+}
+
 /** What a tool call is about to write, remove or approve. */
 export function attemptsOf(payload: Fields, home: string): Attempt[] {
   const input = fields(payload.tool_input)
@@ -40,8 +47,8 @@ export function attemptsOf(payload: Fields, home: string): Attempt[] {
   const workingFolder =
     text(input.workdir) || text(input.working_directory) || text(input.dir_path) || text(input.cwd) || '.'
   const place = { home, cwd: absolutePath(workingFolder, { home, cwd: folderOf(payload) }) }
-  if (isToolFor('edit', tool))
-    return writesOf([text(input.file_path) ?? text(input.path) ?? []].flat(), place)
-  if (isToolFor('patch', tool)) return attemptsInPatch(text(input.command) ?? '', place)
-  return isToolFor('shell', tool) ? attemptsInScript(text(input.command) ?? '', place) : []
+  const subject = subjectOf(payload)
+  if (isToolFor('edit', tool)) return writesOf(subject ? [subject] : [], place)
+  if (isToolFor('patch', tool)) return attemptsInPatch(subject, place)
+  return isToolFor('shell', tool) ? attemptsInScript(subject, place) : []
 }

@@ -31,18 +31,25 @@ export const cardsIn = (folder: string): string[] =>
 export const unsavedCards = (folder: string, { cards = [] }: MirrorCopy): string[] =>
   cardsIn(folder).filter((card) => !cards.includes(card))
 
-/** Saves the cards that were written or changed in the copy, and returns them. They stay there too. */
-export function saveCards(ctx: LightContext, folder: string, copy: MirrorCopy): string[] {
-  const cards = copy.skill ? unsavedCards(folder, copy) : []
-  const entry = cards.length > 0 && entryAt(folder)
-  if (!entry || !ctx.db.get('SELECT 1 FROM sm_skills WHERE uid = ?', copy.skill ?? '')) return []
+/** Keeps the cards at these paths in a copy until a scan takes them. They stay in the copy too. */
+export function saveCardFiles(ctx: LightContext, folder: string, uid: string, paths: string[]): boolean {
+  const entry = paths.length > 0 && entryAt(folder)
+  if (!entry || !ctx.db.get('SELECT 1 FROM sm_skills WHERE uid = ?', uid)) return false
   // Worktrees come and go under one path, so the folder itself tells them apart.
-  const saved = join(ctx.paths.savedCards, `${copy.skill}.${entry.ino}-${Math.floor(entry.birthtimeMs)}`)
-  for (const path of cards.map((card) => card.slice(card.indexOf(' ') + 1))) {
+  const saved = join(ctx.paths.savedCards, `${uid}.${entry.ino}-${Math.floor(entry.birthtimeMs)}`)
+  for (const path of paths) {
     mkdirSync(dirname(join(saved, path)), { recursive: true })
     copyFileSync(join(folder, path), join(saved, path))
   }
-  return cards
+  return true
+}
+
+/** Saves the cards that were written or changed in the copy, and returns them. */
+export function saveCards(ctx: LightContext, folder: string, copy: MirrorCopy): string[] {
+  if (!copy.skill) return []
+  const cards = unsavedCards(folder, copy)
+  const paths = cards.map((card) => card.slice(card.indexOf(' ') + 1))
+  return saveCardFiles(ctx, folder, copy.skill, paths) ? cards : []
 }
 
 export const savedCardFolders = ({ paths }: LightContext): { uid: string; folder: string }[] =>

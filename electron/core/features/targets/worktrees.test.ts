@@ -140,6 +140,52 @@ test.each([
   expect(cardsIn(`${LIBRARY}/deploy`)).toEqual(['lesson-old.md', 'lesson-wait.md'])
 })
 
+const after = (hook_event_name: string, tool_name: string, tool_input: object) => ({
+  hook_event_name,
+  tool_name,
+  tool_input,
+})
+
+test('each client saves a card as it is written, so that its worktree may be deleted by any means', async () => {
+  const { home, act, call, write, cardsIn } = await withCopies()
+  await act('connections.connect', { tool: 'claude-code' })
+  const patch = (path: string) => `*** Begin Patch\n*** Add File: ${path}\n+# Wait\n*** End Patch`
+  const events: Record<string, (path: string) => object> = {
+    'claude-code': (file_path) => after('PostToolUse', 'Write', { file_path }),
+    codex: (path) => after('PostToolUse', 'apply_patch', { command: patch(path) }),
+    cursor: (file_path) => ({ hook_event_name: 'afterFileEdit', file_path }),
+    'gemini-cli': (file_path) => after('AfterTool', 'write_file', { file_path }),
+    'github-copilot': (path) => after('PostToolUse', 'Write', { path }),
+    opencode: (filePath) => after('PostToolUse', 'write', { filePath }),
+  }
+  for (const [tool, event] of Object.entries(events)) {
+    const card = write('one', tool)
+    expect(callHook(home, tool, event(card))).toEqual({ code: 0, reply: undefined, err: '' })
+    fs.rmSync(card)
+  }
+  home.delete('one')
+  await call('app.scan', {})
+  expect(cardsIn(`${LIBRARY}/deploy`)).toEqual(
+    [...Object.keys(events), 'old'].map((slug) => `lesson-${slug}.md`).sort(),
+  )
+})
+
+test("so is a card in an edited copy, or in one that an editor made, but not in a branch's own skill", async () => {
+  const { home, act, call, write, cardsIn, addWorktree } = await withCopies()
+  await act('connections.connect', { tool: 'claude-code' })
+  home.write(`one/${DEPLOY}/notes.md`, 'Mine')
+  await call('app.scan', {})
+  for (const tree of ['editor', 'own']) addWorktree(tree)
+  fs.cpSync(home.path('shop', DEPLOY), home.path('editor', DEPLOY), { recursive: true })
+  home.skill(`own/${DEPLOY}`, 'What this branch has.')
+  for (const tree of ['one', 'editor', 'own']) {
+    callHook(home, 'claude-code', after('PostToolUse', 'Write', { file_path: write(tree, tree) }))
+    home.delete(tree)
+  }
+  await call('app.scan', {})
+  expect(cardsIn(`${LIBRARY}/deploy`)).toEqual(['lesson-editor.md', 'lesson-old.md', 'lesson-one.md'])
+})
+
 test('a conversation that starts in a new worktree has the links at once', async () => {
   const { home, act, link, addWorktree, project } = await withRepository()
   await link(['deploy'], ['claude-code'], { project })

@@ -11,12 +11,13 @@ import { claudeFolder, settingsFile, stateFile } from './folders.ts'
 import { readPermission } from './settings.ts'
 
 const USES = `Skill|Read|Bash|PowerShell|mcp__${SERVER}__load_skill`
+const EDITS = 'Edit|MultiEdit|Write'
 const EVENTS = {
   SessionStart: null,
   UserPromptSubmit: null,
   UserPromptExpansion: null,
-  PreToolUse: 'Edit|MultiEdit|Write|Bash|PowerShell',
-  PostToolUse: USES,
+  PreToolUse: `${EDITS}|Bash|PowerShell`,
+  PostToolUse: `${USES}|${EDITS}`,
   PostToolUseFailure: USES,
   Stop: null,
 }

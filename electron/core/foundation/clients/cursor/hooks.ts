@@ -2,8 +2,18 @@ import { list, text } from '#core/foundation/transcripts/json.ts'
 import type { Hooks } from '../common/hooks.ts'
 
 export const hooks: Hooks = {
-  moments: { sessionStart: 'start', beforeSubmitPrompt: 'prompt', preToolUse: 'beforeTool', stop: 'stop' },
+  moments: {
+    sessionStart: 'start',
+    beforeSubmitPrompt: 'prompt',
+    preToolUse: 'beforeTool',
+    afterFileEdit: 'use',
+    stop: 'stop',
+  },
   tools: { edit: ['Write', 'StrReplace', 'Delete'], shell: ['Shell'] },
+  reword: (payload) =>
+    payload.hook_event_name === 'afterFileEdit'
+      ? { ...payload, tool_name: 'Write', tool_input: { file_path: payload.file_path } }
+      : payload,
   // It also runs Claude Code's hooks.
   isSender: (payload) => 'cursor_version' in payload || 'workspace_roots' in payload,
   // On Windows it sends the path of a URL, such as `/c:/Users/me`.

@@ -9,11 +9,12 @@ import {
 } from '../common/wiring.ts'
 import { geminiFolder } from './folders.ts'
 
+const CHANGES = 'write_file|replace|run_shell_command'
 const EVENTS = {
   SessionStart: null,
   BeforeAgent: null,
-  BeforeTool: 'write_file|replace|run_shell_command',
-  AfterTool: 'activate_skill',
+  BeforeTool: CHANGES,
+  AfterTool: `activate_skill|${CHANGES}`,
   AfterAgent: null,
 }
 

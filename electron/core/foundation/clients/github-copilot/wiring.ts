@@ -9,12 +9,13 @@ import {
 } from '../common/wiring.ts'
 import { copilotFolder } from './folders.ts'
 
+const CHANGES = 'Edit|Write|Bash|edit|create|apply_patch|bash|powershell'
 // Under these names, and not its own camel-case ones, a payload says which event it is for.
 const EVENTS = {
   SessionStart: null,
   UserPromptSubmit: null,
-  PreToolUse: 'Edit|Write|Bash|edit|create|apply_patch|bash|powershell',
-  PostToolUse: 'Read|Bash|skill|view|bash|powershell',
+  PreToolUse: CHANGES,
+  PostToolUse: `Read|skill|view|${CHANGES}`,
   Stop: null,
 }
 

@@ -10,7 +10,13 @@ import { exec } from 'node:child_process'
 const HOOK = ${JSON.stringify(hook)}
 const TIMEOUT_MS = ${TIMEOUT_SECONDS * 1000}
 const CHANGES = /^(?:edit|write|apply_patch|bash)$/
-const LOADS = /^(?:skill|read|bash)$/
+
+/** The call may have loaded a skill, failed in a way that a card knows, or written a card. */
+const mattersAfterwards = (tool, args) =>
+  tool === 'skill' ||
+  tool === 'bash' ||
+  (tool === 'read' && /skill\.md$/i.test(args?.filePath)) ||
+  (CHANGES.test(tool) && /lesson-/i.test(args?.filePath ?? args?.patchText))
 
 const run = (payload) =>
   new Promise((resolve) => {
@@ -63,7 +69,7 @@ export const SkillsManager = async ({ client, directory }) => {
     },
 
     async 'tool.execute.after'({ tool, sessionID, args }, result) {
-      if (!LOADS.test(tool) || !result || (tool === 'read' && !/skill\.md$/i.test(args?.filePath))) return
+      if (!result || !mattersAfterwards(tool, args)) return
       const { exit, dir } = result.metadata ?? {}
       const { additionalContext } = await send(exit ? 'PostToolUseFailure' : 'PostToolUse', sessionID, {
         tool_name: tool,
