@@ -161,7 +161,7 @@ test('each client saves a card as it is written, so that its worktree may be del
   for (const [tool, event] of Object.entries(events)) {
     const card = write('one', tool)
     expect(callHook(home, tool, event(card))).toEqual({ code: 0, reply: undefined, err: '' })
-    fs.rmSync(card)
+    fs.unlinkSync(card)
   }
   home.delete('one')
   await call('app.scan', {})
