@@ -30,12 +30,13 @@ function start() {
 }
 
 test('a plan counts a skill that a tool lists twice as `status` does', async () => {
-  const { home, status, turn } = start()
+  const { home, call, status } = start()
   for (const folder of ['.codex/skills/twin', '.agents/skills/twin', '.agents/skills/other'])
     home.skill(folder)
   const listed = async () => (await status('codex')).cost.skills
   expect(await listed()).toBe(3)
-  const { plan } = await turn('off', ['other'], 'codex')
+  // Two links to one folder are listed once.
+  const { plan } = await call('skills.adopt', { confirm: true })
   expect([plan.effects, await listed()]).toMatchObject([[{ tool: 'codex', before: 3, after: 2 }], 2])
 })
 

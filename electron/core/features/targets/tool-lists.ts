@@ -1,5 +1,5 @@
 // Which skills a tool loads, from all its folders and plugins and under its own switches.
-import { sep } from 'node:path'
+import { dirname, resolve, sep } from 'node:path'
 import { message, type Message } from '#shared/messages.ts'
 import type { ListState } from '#shared/model/targets.ts'
 import type { Client, SettingsReader } from '#core/foundation/clients/common/client.ts'
@@ -73,13 +73,6 @@ function stateByFiles(
   return hidesItself ? { state: 'typed-only', by: 'skill' } : undefined
 }
 
-/** Whether a tool lists two places of one skill only once. */
-function isSameTo(rules: Client['skillRules'], a: ListEntry, b: ListEntry): boolean {
-  const { namesakes, goesByName } = rules ?? {}
-  if (!namesakes || goesByName || realPath(a.at) === realPath(b.at)) return true
-  return namesakes !== 'all listed' && a.link_name === b.link_name
-}
-
 /** Reads settings as the draft's steps so far leave them. */
 export const settingsAfter = (draft: Draft): SettingsReader =>
   settingsReader((file) => {
@@ -94,6 +87,7 @@ export class ToolLists {
   readonly read: SettingsReader
   readonly contents: Contents
   #draft: Draft | undefined
+  #placedSteps: Map<string, Draft['steps'][number]> | undefined
   #after: { draft: Draft; planned: number; lists: ToolLists } | undefined
 
   constructor(layout: Layout, contents = contentsOf(layout), read = SETTINGS_ON_DISK) {
@@ -175,6 +169,25 @@ export class ToolLists {
     return rows.filter((row) => row.pinned && row.dir === dir)
   }
 
+  /** Where a place leads once the draft's links and copies are made. */
+  #folderBehind({ at }: ListEntry): string {
+    this.#placedSteps ??= new Map(
+      this.#draft?.steps
+        .filter(({ kind }) => kind === 'link' || kind === 'move')
+        .map((step) => [step.path, step]),
+    )
+    const step = this.#placedSteps.get(at) ?? this.#placedSteps.get(realPath(at))
+    if (!step) return realPath(at)
+    return step.kind === 'link' ? realPath(resolve(dirname(step.path), step.target)) : step.path
+  }
+
+  /** Whether a tool lists two places of one skill only once. */
+  #isSameTo(rules: Client['skillRules'], a: ListEntry, b: ListEntry): boolean {
+    const { namesakes, goesByName } = rules ?? {}
+    if (!namesakes || goesByName || this.#folderBehind(a) === this.#folderBehind(b)) return true
+    return namesakes !== 'all listed' && a.link_name === b.link_name
+  }
+
   /** What a conversation starts with: the places outside packages, without those whose skill or name came before. */
   entries(tool: Tool, project: string | null): ListEntry[] {
     const rules = findClient(tool.id)?.skillRules
@@ -204,7 +217,7 @@ export class ToolLists {
     const [bySkill, byName] = [new Map<string, ListEntry>(), new Map<string, ListEntry>()]
     return places.flatMap((entry) => {
       const twin = bySkill.get(entry.uid)
-      if (twin && (!isLoaded(entry) || isSameTo(rules, twin, entry))) return []
+      if (twin && (!isLoaded(entry) || this.#isSameTo(rules, twin, entry))) return []
       if (!twin) bySkill.set(entry.uid, entry)
       if (!namesakes || namesakes === 'all listed' || entry.plugin || !isLoaded(entry)) return entry
 
