@@ -1,9 +1,33 @@
 import { expect, test } from 'vitest'
 import { skillText } from '#support/home.ts'
-import { claudeCode } from './clients.ts'
+import { claudeCode, codex, copilot, geminiCli, openCode, type Client } from './clients.ts'
 import { connectedSession } from './session.ts'
 
 const [LOCKED, LATER] = ['Locked method.', 'Later method.']
+
+/** The client is not connected. `project` and its worktree `branch` are locked, and the global skill has changed since. */
+async function lockedSession(client: Client, name = 'invoice-ocr') {
+  const session = await connectedSession(client)
+  const { home, cli } = session
+  cli.ok('disconnect', client.tool, '--yes')
+  cli.ok('switch', 'on', name, '--tool', client.tool)
+  const entry = `.skills-manager/skills/${name}/SKILL.md`
+  home.write(entry, skillText(name, LOCKED, 'Locked description.'))
+  cli.ok('approve', name, '--reason', 'Mine', '--yes')
+  home.git('.', 'init', '--quiet', '--bare', 'remote.git')
+  cli.ok('sync', '--all', '--remote', home.path('remote.git'), '--yes')
+  home.git('project', 'init')
+  cli.ok('switch', 'on', name, '--tool', client.tool, '--project', 'project')
+  cli.ok('project', 'lock', 'project', '--yes')
+  home.git('project', 'add', '.')
+  home.git('project', 'commit', '-m', 'Lock')
+  expect(home.git('project', 'ls-files').trim()).toBe('skills-manager.lock.json')
+  home.git('project', 'worktree', 'add', home.path('branch'))
+  cli.ok('scan')
+  // No scan follows this edit.
+  home.write(entry, skillText(name, LATER, 'Later description.'))
+  return session
+}
 
 // Claude Code has a command of the second name itself.
 test.each([
@@ -12,25 +36,7 @@ test.each([
 ])(
   'Claude Code loads the locked %s in the project, and the global one elsewhere',
   async (name, listedElsewhere, calledElsewhere) => {
-    const { home, cli, converse, options } = await connectedSession(claudeCode)
-    cli.ok('disconnect', 'claude-code', '--yes')
-    cli.ok('switch', 'on', name, '--tool', 'claude-code')
-    const entry = `.skills-manager/skills/${name}/SKILL.md`
-    home.write(entry, skillText(name, LOCKED, 'Locked description.'))
-    cli.ok('approve', name, '--reason', 'Mine', '--yes')
-    home.git('.', 'init', '--quiet', '--bare', 'remote.git')
-    cli.ok('sync', '--all', '--remote', home.path('remote.git'), '--yes')
-    home.git('project', 'init')
-    cli.ok('switch', 'on', name, '--tool', 'claude-code', '--project', 'project')
-    cli.ok('project', 'lock', 'project', '--yes')
-    home.git('project', 'add', '.')
-    home.git('project', 'commit', '-m', 'Lock')
-    expect(home.git('project', 'ls-files').trim()).toBe('skills-manager.lock.json')
-    home.git('project', 'worktree', 'add', home.path('branch'))
-    cli.ok('scan')
-    // No scan follows this edit.
-    home.write(entry, skillText(name, LATER, 'Later description.'))
-
+    const { home, cli, converse, options } = await lockedSession(claudeCode, name)
     const seenIn = async (folder: string, prompt: string, skill = name) => {
       options.cwd = home.mkdir(folder)
       const moves = prompt === 'Hello' ? [{ tool: 'Skill', input: { skill } }] : []
@@ -54,3 +60,63 @@ test.each([
     expect(await seenIn('project', 'Hello')).toEqual([[`- ${name}: Later description.`], [LATER]])
   },
 )
+
+const methodsIn = (requests: string[]) => [LOCKED, LATER].filter((text) => requests.at(-1)?.includes(text))
+
+test('Codex, which lists both skills, is told of the locked one in the project alone', async () => {
+  const { home, converse, options } = await lockedSession(codex)
+  const trust = `\n[projects.${JSON.stringify(home.path('project'))}]\ntrust_level = "trusted"\n`
+  home.write('.codex/config.toml', home.read('.codex/config.toml') + trust)
+  const pointer = '- invoice-ocr: .agents/skills/invoice-ocr/SKILL.md'
+  for (const folder of ['project', 'branch/src']) {
+    options.cwd = home.mkdir(folder)
+    const requests = await converse('Use $invoice-ocr')
+    expect([requests[0]?.includes(pointer), requests[0]?.includes(LATER)]).toEqual([true, false])
+  }
+  options.cwd = home.mkdir('other')
+  const requests = await converse('Use $invoice-ocr')
+  expect([requests[0]?.includes(pointer), methodsIn(requests)]).toEqual([false, [LATER]])
+})
+
+test('OpenCode lists and loads the locked skill in the project, and the global one elsewhere', async () => {
+  const { home, cli, converse, options } = await lockedSession(openCode)
+  // Of two namesakes it takes either. It never reads this tool's folder, so now it could only take the wrong one.
+  cli.ok('switch', 'on', 'invoice-ocr', '--tool', 'gemini-cli', '--project', 'project')
+  cli.ok('switch', 'off', 'invoice-ocr', '--tool', 'opencode', '--project', 'project', '--yes')
+  expect(home.has('project/.opencode/skills/invoice-ocr')).toBe(false)
+
+  const seenIn = async (folder: string, command?: string[]) => {
+    options.cwd = home.mkdir(folder)
+    const moves = command ? [] : [{ tool: 'skill', input: { name: 'invoice-ocr' } }]
+    const requests = await converse('Hello', moves, command)
+    return [requests.at(-1)?.match(/\w+ description\./g), methodsIn(requests)]
+  }
+  const locked = [['Locked description.'], [LOCKED]]
+  expect(await seenIn('project')).toEqual(locked)
+  expect(
+    await seenIn('branch/src', [...openCode.command('March', home), '--command', 'invoice-ocr']),
+  ).toEqual(locked)
+  expect(await seenIn('other')).toEqual([['Later description.'], [LATER]])
+})
+
+test.each([
+  { client: geminiCli, load: { tool: 'activate_skill', input: { name: 'invoice-ocr' } } },
+  { client: copilot, load: { tool: 'skill', input: { skill: 'invoice-ocr' } } },
+])('$client.tool prefers the locked skill by itself', async ({ client, load }) => {
+  const { converse } = await lockedSession(client)
+  expect(methodsIn(await converse('Hello', [load]))).toEqual([LOCKED])
+})
+
+test('a connected Claude Code is sent to the locked skill from a global one that is not ours', async () => {
+  const { home, cli, converse } = await lockedSession(claudeCode)
+  cli.ok('switch', 'off', 'invoice-ocr', '--tool', 'claude-code')
+  home.skill('.claude/skills/invoice-ocr', 'Another method.')
+  cli.ok('connect', 'claude-code', '--yes')
+  expect(cli.ok('project', 'install', 'project', '--yes')).toMatch(
+    /locked invoice-ocr\. Adopt the global one/,
+  )
+  const requests = await converse('Hello', [{ tool: 'Skill', input: { skill: 'invoice-ocr' } }])
+  expect(requests.at(-1)).toContain(
+    `read and follow ${home.path('project/.claude/skills/invoice-ocr/SKILL.md')}`,
+  )
+})

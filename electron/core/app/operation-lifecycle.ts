@@ -110,9 +110,10 @@ async function followAnyCommands(draft: Draft): Promise<void> {
 async function followAnyPins(draft: Draft): Promise<void> {
   const hasPin =
     draft.rows.some(({ table }) => table === 'sm_pins') || draft.ctx.db.get('SELECT 1 FROM sm_pins')
-  // An undo may bring back the alias of a pin that has gone since.
+  // An undo may bring back the alias or the pointer of a pin that has gone since.
   const linksAlias = draft.steps.some(({ kind, path }) => kind === 'link' && nameBehindAlias(basename(path)))
-  if ((hasPin || linksAlias) && !draft.isEmpty)
+  const restoresSwitch = draft.undoes !== null && draft.rows.some(({ table }) => table === 'sm_settled')
+  if ((hasPin || linksAlias || restoresSwitch) && !draft.isEmpty)
     (await import('#core/features/targets/make-way.ts')).makeWayForPins(draft)
 }
 

@@ -1,8 +1,9 @@
 // What locking and installing share: the project's own record of its pins.
 import { join, posix } from 'node:path'
 import { fold } from '#shared/fold.ts'
-import { message } from '#shared/messages.ts'
+import { message, type MessageCode } from '#shared/messages.ts'
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
+import { POINTERS } from '#core/foundation/clients/all-pointers.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
@@ -18,9 +19,10 @@ import { isWellFormed } from '#core/features/renaming/rename.ts'
 import { declaredName } from '#core/features/sync/format.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
 import { rivalsOfPins } from '#core/features/targets/make-way.ts'
+import { canPoint, namesakesFor, type Namesake } from '#core/features/targets/pin-pointers.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
-import { isLoaded, ToolLists } from '#core/features/targets/tool-lists.ts'
+import { settingsAfter, ToolLists } from '#core/features/targets/tool-lists.ts'
 import { placementsIn } from '#core/kernel/reading/ownership.ts'
 import type { Pin } from './format.ts'
 
@@ -53,32 +55,45 @@ export function recordPins(draft: Draft, project: string, locked: Locked[]): voi
   for (const row of before.values()) forgetPin(draft, row)
 }
 
-/** It may take either of two namesakes, and no hook of ours hears of the load and names the pinned copy. */
-function choosesUnguided({ db }: Context, { id, folderOnly }: Tool): boolean {
-  const { namesakes = 'all listed', namesakesRace } = findClient(id)?.skillRules ?? {}
+/** What the user must do before the tool is sent to the project's copies, if anything. */
+function remedyFor(draft: Draft, { id }: Tool, project: string): MessageCode | undefined {
+  const { ctx } = draft
   const { uses, loads } = HOOKS.get(id) ?? {}
-  const isGuided = (uses ?? loads) && db.get('SELECT 1 FROM sm_connections WHERE tool = ?', id)
-  return !folderOnly && !isGuided && (namesakes === 'all listed' || namesakesRace === true)
+  // A hook that hears of a load names the pinned copy.
+  const hearsOfLoads = Boolean(uses ?? loads)
+  if (hearsOfLoads && ctx.db.get('SELECT 1 FROM sm_connections WHERE tool = ?', id)) return undefined
+  const pointer = POINTERS.get(id)
+  if (!pointer || !canPoint(draft, pointer, project))
+    return hearsOfLoads ? 'pin.needsConnecting' : 'pin.mayLose'
+  return pointer.awaitsTrust?.(ctx, project, settingsAfter(draft)) ? 'pin.needsTrust' : undefined
 }
 
-function noticeUncertain(draft: Draft, layout: Layout, targets: Target[]): void {
-  const pins = new Map(pinsOf(draft, targets[0]?.project ?? null).map((pin) => [pin.skill_uid, pin.name]))
-  const folders = layout.folders.filter(({ dir }) => targets.some((target) => target.dir === dir))
+/** By the tool's own rule for namesakes, or by `make-way.ts`. */
+function copyWins({ id }: Tool, { name, pin, isRead }: Namesake): boolean {
+  const { namesakes, namesakesRace } = findClient(id)?.skillRules ?? {}
+  const projectWins = namesakes === 'project wins' && !namesakesRace && name === pin.name
+  return isRead && (projectWins || namesakes === 'global wins')
+}
+
+function noticeUncertain(draft: Draft, layout: Layout, project: string): void {
   const lists = new ToolLists(layout)
-  const met = [...new Set(folders.flatMap(({ readers }) => readers))]
-    .filter((tool) => pins.size > 0 && choosesUnguided(draft.ctx, tool))
-    .map((tool) => {
-      const global = lists.places(tool, null).filter(isLoaded)
-      const names = [...new Set(global.flatMap(({ uid }) => pins.get(uid) ?? []))]
-      return { tool: tool.name, skills: names.sort().join(', ') }
+  const doubts = layout.tools
+    .filter(({ installed, folderOnly }) => installed && !folderOnly)
+    .flatMap((tool) => {
+      const met = namesakesFor(draft, lists, tool)(project).filter((each) => !copyWins(tool, each))
+      const code = met.length > 0 && remedyFor(draft, tool, project)
+      return code ? { code, tool: tool.name, skills: met.map(({ name }) => name).join(', ') } : []
     })
-  for (const [skills, same] of Map.groupBy(met, (each) => each.skills))
-    if (skills) draft.notice('pin.mayLose', { tools: same.map(({ tool }) => tool).join(', '), skills })
+  for (const same of Map.groupBy(doubts, ({ code, skills }) => code + skills).values()) {
+    const tools = same.map(({ tool }) => tool).join(', ')
+    if (same[0]) draft.notice(same[0].code, { tools, skills: same[0].skills })
+  }
 }
 
 /** Some tools prefer a global skill to a project's of the same name, and not every global one can make way. */
 export function noticeShadowed(draft: Draft, layout: Layout, targets: Target[]): void {
-  noticeUncertain(draft, layout, targets)
+  const locked = targets[0]?.project
+  if (locked && pinsOf(draft, locked).length > 0) noticeUncertain(draft, layout, locked)
   for (const { tool, project } of targets) {
     const { globalDir } = tool
     if (!globalDir || findClient(tool.id)?.skillRules?.namesakes !== 'global wins') continue

@@ -80,17 +80,6 @@ posixTest('a skill stays off in a project that is known only from a conversation
   expect(home.list('shop/.claude')).toEqual(['settings.json'])
 })
 
-posixTest('the plan names the tools that may still load the global skill', async () => {
-  const { home, act, lock } = await linkedTwice()
-  const doubts = async () =>
-    (await lock(true)).plan.notices.flatMap(({ code, params }) => (code === 'pin.mayLose' ? params : []))
-  expect(await doubts()).toEqual([])
-  for (const folder of ['.cursor', '.config/opencode']) home.mkdir(folder)
-  expect(await doubts()).toEqual([{ tools: 'Cursor, OpenCode', skills: 'deploy' }])
-  await act('connections.connect', { tool: 'opencode' })
-  expect(await doubts()).toEqual([{ tools: 'Cursor', skills: 'deploy' }])
-})
-
 posixTest('undoing an earlier step brings back no alias or switch for a lock that is gone', async () => {
   const { home, call, act, path, lock } = await linkedTwice()
   await lock()

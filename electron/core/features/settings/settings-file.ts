@@ -47,6 +47,11 @@ export class SettingsFile extends SettingsText {
     this.saveChange(content, as === 'removed' ? entries : [], as === 'added' ? entries : [])
   }
 
+  /** For a file that holds nothing of the user's. Without a text, it is removed. */
+  saveWhole(text: string | undefined): void {
+    this.#draft.write(this.path, text ?? null)
+  }
+
   /** The plan shows these entries alone, because the rest of such a file may hold keys. */
   saveChange(content: Uint8Array | null, removed: Entry[], added: Entry[]): void {
     const draft = this.#draft

@@ -33,10 +33,12 @@ function recordsOf(draft: Draft): Map<string, Written & { key: string }> {
 
 /** Gives what the file holds now in an edit's place: the property's value, or the item if it is in the list. */
 function currentValues(file: SettingsFile): (edit: SettingEdit) => unknown {
-  const { data } = file
+  const { text, bytes } = file
+  let data: unknown
   const lists = new Map<unknown, Set<string>>()
   return ({ kind, path, value }) => {
-    const found = valueAt(data, path)
+    if (path.length === 0) return bytes ? text : undefined
+    const found = valueAt((data ??= file.data), path)
     if (kind === 'property' || !Array.isArray(found)) return kind === 'property' ? found : undefined
     if (!lists.has(found)) lists.set(found, new Set(found.map((item) => JSON.stringify(item))))
     return lists.get(found)?.has(JSON.stringify(value)) ? value : undefined
@@ -51,6 +53,8 @@ function save(
   current: (edit: SettingEdit) => unknown,
   isNewFile: boolean,
 ): void {
+  const whole = edits.find(({ path }) => path.length === 0)
+  if (whole) return file.saveWhole(whole.value as string | undefined)
   const parentOf = ({ kind, path }: SettingEdit): string[] => (kind === 'item' ? path : path.slice(0, -1))
   for (const group of Map.groupBy(edits, (edit) => JSON.stringify(parentOf(edit))).values())
     if (group[0]) file.change(parentOf(group[0]), group)

@@ -68,7 +68,7 @@ function setProperty(sections: string[][], { path, value }: SettingEdit, newline
       const rest = path.slice(table ? table.split('\n').length : 0)
       const key = rest.map((each) => (/^[\w-]+$/.test(each) ? each : JSON.stringify(each))).join('.')
       if (index > 0 && !lines[0]?.endsWith('\n')) lines[0] += newline
-      lines.splice(table === parent ? 1 : sibling, 0, `${key} = ${written}${newline}`)
+      lines.splice(table === parent ? Math.min(index, 1) : sibling, 0, `${key} = ${written}${newline}`)
     } else continue
     return true
   }

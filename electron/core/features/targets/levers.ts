@@ -30,6 +30,15 @@ export function isPrivate({ ctx }: Draft, path: string, project: string): boolea
   return isInside(file, project) && !(entryAt(file) && trackedIn(ctx.env, dirname(file))(basename(file)))
 }
 
+/** A damaged settings file must not stop every operation and scan. */
+export function unlessDamaged(edit: () => void): void {
+  try {
+    edit()
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+  }
+}
+
 /** A project's file of personal settings stays out of commits, in a block of its own. */
 function write(draft: Draft, project: string | null, edits: SettingEdit[]): void {
   writeSwitches(draft, edits)
@@ -57,20 +66,17 @@ export function moveSwitches(draft: Draft, newPath: (path: string) => string): v
   for (const [former, ofFile] of Map.groupBy(moves, ({ from }) => from.file)) {
     const file = newPath(former)
     const isInProject = file !== former
-    try {
+    unlessDamaged(() => {
       withdrawSwitches(
         draft,
         ofFile.map(({ from }) => from),
       )
       if (isInProject) excludeFromGit(draft, former, [])
       if (isInProject && isFolder(dirname(file)) && trackedIn(draft.ctx.env, dirname(file))(basename(file)))
-        continue
+        return
       writeSwitches(draft, ofFile.map(({ to }) => to).filter(isUnset(draft, file)))
       if (isInProject && draft.read(realPath(file))) excludeFromGit(draft, file, [''])
-    } catch (error) {
-      // This runs in every scan, which a damaged settings file must not stop.
-      if (!(error instanceof Refusal)) throw error
-    }
+    })
   }
 }
 

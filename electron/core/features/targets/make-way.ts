@@ -5,7 +5,6 @@
 // The link is there from the lock on, because an edit in another program shows through the global link at once.
 import { basename, dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { Refusal } from '#shared/errors.ts'
 import { WINDOWS } from '#core/foundation/base/platform.ts'
 import type { Levers, SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
@@ -29,8 +28,9 @@ import {
 } from '#core/features/settings/switch-edits.ts'
 import { plannedSkills } from './follow-commands.ts'
 import { excludeFromGit } from './git-exclude.ts'
-import { isPrivate } from './levers.ts'
-import { storedPins } from './pins.ts'
+import { isPrivate, unlessDamaged } from './levers.ts'
+import { followPointers } from './pin-pointers.ts'
+import { isDeleted, storedPins } from './pins.ts'
 import { placedByDraft, rowsAfter } from './planned-layout.ts'
 import { isUnlinked, skillCommandsOf } from './skill-commands.ts'
 import { settingsAfter } from './tool-lists.ts'
@@ -72,9 +72,6 @@ function rivalAt(draft: Draft, tool: Tool, dir: string): (placement: PlacementRo
     return { name, skill, command: commands.canLoad(skill, text) ? 'loads' : 'passes on' }
   }
 }
-
-/** A project whose parent is missing too may be on a disk that is unplugged. */
-const isDeleted = (project: string): boolean => !entryAt(project) && isFolder(dirname(project))
 
 /** By project, our global links and copies that have a pinned copy's name, or are another version of it. */
 export function rivalsOfPins(draft: Draft, tool: Tool): Map<string, Rival[]> {
@@ -168,15 +165,6 @@ function setSwitches(draft: Draft, project: string | null, file: string, wanted:
     excludeFromGit(draft, file, switchedFiles(draft).has(file) ? [''] : [])
 }
 
-/** A damaged settings file must not stop every operation. The pin holds without it. */
-function unlessDamaged(edit: () => void): void {
-  try {
-    edit()
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error
-  }
-}
-
 function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Levers['alias']>): void {
   const { ctx } = draft
   const rivals = rivalsOfPins(draft, tool)
@@ -220,7 +208,7 @@ function makeWayIn(draft: Draft, tool: Tool, dir: string, lever: NonNullable<Lev
   }
 }
 
-/** Gives each tool the aliases, and the switches for them, that the draft's pins and links call for. */
+/** Gives each tool the aliases with their switches, or the pointers, that the draft's pins and links call for. */
 export function makeWayForPins(draft: Draft): void {
   for (const { id, levers } of CLIENTS) {
     const tool = levers?.alias && runningTool(draft.ctx, id)
@@ -228,4 +216,5 @@ export function makeWayForPins(draft: Draft): void {
     if (levers?.alias && tool && dir && !inOriginalHome(draft.ctx)(dir))
       makeWayIn(draft, tool, dir, levers.alias)
   }
+  followPointers(draft)
 }

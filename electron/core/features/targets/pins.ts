@@ -1,9 +1,9 @@
 // A project that is locked holds copies of the locked versions. Nothing that happens in the library reaches them.
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { PinRow, PlacementRow, SkillRow } from '#core/foundation/db/rows.ts'
-import { isFolder } from '#core/foundation/disk/locate.ts'
+import { entryAt, isFolder } from '#core/foundation/disk/locate.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { runCopy } from '#core/foundation/trees/copy.ts'
 import { hashOnceWritten } from '#core/foundation/trees/merge.ts'
@@ -20,6 +20,9 @@ import { planTrackedCopy, takeAway } from './place.ts'
 import { rowsAfter } from './planned-layout.ts'
 
 export const storedPins = ({ db }: Context): PinRow[] => db.all('SELECT * FROM sm_pins')
+
+/** A project whose parent is missing too may be on a disk that is unplugged. */
+export const isDeleted = (project: string): boolean => !entryAt(project) && isFolder(dirname(project))
 
 /** As the draft so far leaves them. */
 export const pinsOf = (draft: Draft, project: string | null): PinRow[] =>

@@ -35,7 +35,10 @@ export interface NamedSkill {
 /** `manual`: only a person may call the skill. `undefined`: the settings do not mention it. */
 export type Switches = (skill: NamedSkill) => 'on' | 'off' | 'manual' | 'name-only' | undefined
 
-/** A `property` with the value `undefined` is removed. An `item` belongs to the list at `path`. */
+/**
+ * A `property` with the value `undefined` is removed, and one with an empty `path` is the file's whole text.
+ * An `item` belongs to the list at `path`.
+ */
 export interface SettingEdit {
   file: string
   kind: 'property' | 'item'

@@ -1,0 +1,125 @@
+import { expect } from 'vitest'
+import { posixTest } from '#support/systems.ts'
+import { startTeam } from '#support/team.ts'
+
+const [CODEX, CURSOR, OPENCODE] = [
+  '.codex/config.toml',
+  '.cursor/rules/skills-manager-lock.mdc',
+  '.opencode/plugins/skills-manager-lock.js',
+]
+const ALL = [CODEX, CURSOR, OPENCODE]
+
+/** All three tools read `deploy` from `.agents/skills`, globally and in `app`, which is ready to be locked. */
+async function linkedTwice() {
+  const member = startTeam().member('first')
+  const { home, call } = member
+  for (const folder of ['.codex', '.cursor', '.config/opencode']) home.mkdir(folder)
+  await member.install('deploy')
+  await member.sync()
+  const path = home.mkdir('app')
+  home.git('app', 'init', '-q')
+  await member.link(['deploy'], ['codex'])
+  await member.link(['deploy'], ['codex'], { project: path })
+  const lock = (dryRun = false) => call('projects.pin', { path, confirm: true, dryRun })
+  const switchGlobal = (to: 'on' | 'off') =>
+    call('targets.switch', { to, confirm: true, ids: ['deploy'], tools: ['codex'] })
+  const pointersIn = (folder = 'app') => ALL.filter((file) => home.has(`${folder}/${file}`))
+  const doubts = async () =>
+    (await lock(true)).plan.notices
+      .filter(({ code }) => /^pin\.(?:mayLose|needs)/.test(code))
+      .map(({ code, params }) => `${code} ${String(params?.tools)}`)
+  const untracked = (folder = 'app') =>
+    home.git(folder, 'ls-files', '--others', '--exclude-standard').split('\n').filter(Boolean)
+  return { ...member, path, lock, switchGlobal, pointersIn, doubts, untracked }
+}
+
+posixTest('pointers stay out of git, name no path of this machine, and go with the lock', async () => {
+  const { home, act, path, lock, pointersIn, untracked } = await linkedTwice()
+  await lock()
+  expect([pointersIn(), untracked()]).toEqual([ALL, ['skills-manager.lock.json']])
+  for (const file of ALL) {
+    expect(home.read(`app/${file}`)).toContain('.agents/skills/deploy')
+    expect(home.read(`app/${file}`)).not.toContain(home.root)
+  }
+  const bare = ['.agents', '.git', 'skills-manager.lock.json']
+  await act('projects.unpin', { path })
+  expect(home.list('app')).toEqual(bare)
+  expect(home.read('app/.git/info/exclude')).not.toMatch(/\.codex|\.cursor|\.opencode/)
+  await act('log.undo')
+  expect([pointersIn(), untracked()]).toEqual([ALL, ['skills-manager.lock.json']])
+  await act('app.eject')
+  expect(home.list('app')).toEqual(bare)
+})
+
+posixTest('pointers follow the global skill: away, back, and to a new name', async () => {
+  const { home, act, path, lock, switchGlobal, pointersIn } = await linkedTwice()
+  await lock()
+  await switchGlobal('off')
+  expect(pointersIn()).toEqual([])
+  await switchGlobal('on')
+  await act('skills.rename', { id: 'deploy', name: 'ship' })
+  expect(home.read(`app/${CURSOR}`)).toContain('- ship: .agents/skills/deploy/SKILL.md')
+  await act('log.undo')
+  expect(home.read(`app/${CODEX}`)).toContain('- deploy: .agents/skills/deploy/SKILL.md')
+
+  const { operation } = await switchGlobal('off')
+  await act('projects.unpin', { path })
+  await act('log.undo', { operation: operation ?? 0 })
+  expect([home.list('.agents/skills'), pointersIn()]).toEqual([['deploy'], []])
+})
+
+posixTest('a scan meets a global skill that is not ours, and a new worktree', async () => {
+  const { home, call, lock, switchGlobal, pointersIn, untracked } = await linkedTwice()
+  await switchGlobal('off')
+  await lock()
+  expect(pointersIn()).toEqual([])
+  home.git('app', 'add', '.')
+  home.git('app', 'commit', '-qm', 'Lock')
+  home.git('app', 'worktree', 'add', '-q', '../branch')
+  home.skill('.codex/skills/deploy', 'Not ours.')
+  await call('app.scan', {})
+  expect([pointersIn(), pointersIn('branch'), untracked('branch')]).toEqual([
+    [CODEX, CURSOR],
+    [CODEX, CURSOR],
+    [],
+  ])
+  home.git('app', 'worktree', 'remove', '../branch')
+  await call('app.scan', {})
+  expect([home.has('branch'), pointersIn(), untracked()]).toEqual([false, [CODEX, CURSOR], []])
+})
+
+posixTest("the user's own settings stay, and the plan says what to do instead", async () => {
+  const { home, act, path, lock, pointersIn, doubts } = await linkedTwice()
+  expect(await doubts()).toEqual(['pin.needsTrust Codex'])
+  home.write('.codex/config.toml', `[projects."${path}"]\ntrust_level = "trusted"\n`)
+  expect(await doubts()).toEqual([])
+  home.write('.codex/config.toml', 'developer_instructions = "Be brief."\n')
+  expect(await doubts()).toEqual(['pin.needsConnecting Codex'])
+  home.write('.codex/config.toml', '')
+  home.write(`app/${CODEX}`, 'model = "ours"\n')
+  home.write('app/.cursor', 'A file.')
+  expect(await doubts()).toEqual(['pin.needsConnecting Codex', 'pin.mayLose Cursor'])
+  await lock()
+  expect([home.read(`app/${CODEX}`), pointersIn()]).toEqual(['model = "ours"\n', [CODEX, OPENCODE]])
+  await act('connections.connect', { tool: 'codex' })
+  expect(await doubts()).toEqual(['pin.mayLose Cursor'])
+})
+
+posixTest("what the user adds to Codex's file outlasts the lock", async () => {
+  const { home, act, path, lock, untracked } = await linkedTwice()
+  await lock()
+  home.write(`app/${CODEX}`, `${home.read(`app/${CODEX}`)}model = "mine"\n`)
+  await act('skills.rename', { id: 'deploy', name: 'ship' })
+  expect(home.read(`app/${CODEX}`)).toMatch(/- ship: .*\nmodel = "mine"\n$/)
+  await act('projects.unpin', { path })
+  expect([home.read(`app/${CODEX}`), untracked()[0]]).toEqual(['model = "mine"\n', CODEX])
+})
+
+posixTest('a tool that has the skill only globally is named, though it prefers a project’s', async () => {
+  const { home, link, path, doubts } = await linkedTwice()
+  for (const folder of ['.claude', '.gemini']) home.mkdir(folder)
+  await link(['deploy'], ['claude-code'])
+  expect(await doubts()).toEqual(['pin.needsConnecting Claude Code', 'pin.needsTrust Codex'])
+  await link(['deploy'], ['claude-code'], { project: path })
+  expect(await doubts()).toEqual(['pin.needsTrust Codex'])
+})

@@ -1,0 +1,177 @@
+// Some tools may take a global skill for a project's pinned copy, and cannot switch it off for one project.
+// A file in each checkout of the project, which stays out of git, sends them to the copy.
+import { dirname, join, relative, sep } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { POINTERS } from '#core/foundation/clients/all-pointers.ts'
+import type { SettingEdit } from '#core/foundation/clients/common/listing.ts'
+import type { LockedSkill, Pointer } from '#core/foundation/clients/common/pointer.ts'
+import type { PinRow, PlacementRow } from '#core/foundation/db/rows.ts'
+import { entryAt, isFolder, isWritable, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
+import { parseSkill } from '#core/foundation/skill-text/document.ts'
+import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
+import { entryFileIn } from '#core/foundation/trees/entry.ts'
+import { keptBytes } from '#core/foundation/trees/tree.ts'
+import { survivingManifest } from '#core/kernel/history/iterations.ts'
+import type { Draft } from '#core/kernel/journal/draft.ts'
+import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
+import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
+import { knownProjects, otherDirsOf, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
+import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
+import {
+  isUnset,
+  ownSwitches,
+  switchedFiles,
+  withdrawSwitches,
+  writeSwitches,
+} from '#core/features/settings/switch-edits.ts'
+import { excludeFromGit } from './git-exclude.ts'
+import { Layout } from './layout.ts'
+import { isPrivate, unlessDamaged } from './levers.ts'
+import { isDeleted, pinsOf, storedPins } from './pins.ts'
+import { rowsAfter } from './planned-layout.ts'
+import { isLoaded, settingsAfter, ToolLists } from './tool-lists.ts'
+
+/** A global skill that has a pinned copy's name, or is another version of it. */
+export interface Namesake {
+  /** What the tool calls the global skill. */
+  name: string
+  pin: PinRow
+  copy: string
+  /** The copy lies in a folder that the tool reads. */
+  isRead: boolean
+}
+
+const foldersIn = (tool: Tool, project: string): string[] =>
+  [ownDirOf(tool, project) ?? [], otherDirsOf(tool, project)].flat().map(realPath)
+
+/** Gives the namesakes that a tool meets in a project, once the draft is applied. */
+export function namesakesFor(draft: Draft, lists: ToolLists, tool: Tool): (project: string) => Namesake[] {
+  const global = lists.after(draft).places(tool, null).filter(isLoaded)
+  const renamed = draft.rows.flatMap(({ table, key }) => (table === 'sm_renames' ? key.skill_uid : []))
+  const stored = draft.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE pinned')
+  const copies = rowsAfter(draft, 'sm_placements', stored).filter(({ pinned }) => pinned)
+  return (project) => {
+    const read = foldersIn(tool, project)
+    const dirs = [...read, ...lists.layout.tools.flatMap((each) => foldersIn(each, project))]
+    const met = pinsOf(draft, project).flatMap((pin) => {
+      const own = copies.filter(({ skill_uid }) => skill_uid === pin.skill_uid)
+      const [copy] = dirs.flatMap((dir) => own.filter((each) => each.dir === dir))
+      if (!copy) return []
+      return global
+        .filter(({ uid, name, plugin }) => uid === pin.skill_uid || (!plugin && name === pin.name))
+        .map(({ uid, name, link_name }) => (renamed.includes(uid) ? link_name : name))
+        .map((name) => ({ name, pin, copy: pathOfPlacement(copy), isRead: read.includes(copy.dir) }))
+    })
+    return [...new Map(met.map((each) => [each.name, each])).values()].sort((a, b) =>
+      a.name < b.name ? -1 : 1,
+    )
+  }
+}
+
+/** A file that the user has made is left alone, because it may be meant for a commit. */
+export function canPoint(draft: Draft, pointer: Pointer, checkout: string): boolean {
+  const file = join(checkout, pointer.file)
+  const parent = selfAndParents(dirname(file)).find((each) => entryAt(each)) ?? checkout
+  return (
+    isFolder(parent) &&
+    isWritable(parent) &&
+    realPath(file) === file &&
+    (draft.isVacant(file) || switchedFiles(draft).has(file)) &&
+    !pointer.wouldOverride?.(draft.ctx, checkout, settingsAfter(draft))
+  )
+}
+
+function asLocked({ ctx }: Draft, { name, pin, copy }: Namesake): LockedSkill {
+  const entry = keptBytes(ctx.snapshots, entryFileIn(survivingManifest(ctx, pin.files)))
+  const folder = relative(pin.project, copy).replaceAll(sep, '/')
+  return { name, folder, description: parseSkill(entry, '', ENTRY_FILE).description }
+}
+
+interface Wanted {
+  edit: SettingEdit
+  checkout: string
+  isWorktree: boolean
+  /** For the plan's notice. */
+  about: { tool: string; skills: string }
+}
+
+function wantedIn(draft: Draft, projects: string[]): Wanted[] {
+  const layout = projects.length > 0 ? new Layout(draft.ctx) : undefined
+  const tools = layout?.tools.filter(({ id, installed }) => installed && POINTERS.has(id)) ?? []
+  if (!layout || tools.length === 0) return []
+  const [lists, known] = [new ToolLists(layout), knownProjects(draft.ctx)]
+  const worktrees = checkoutsOf(projects).filter(
+    ({ path }) => !known.includes(path) && !inOriginalHome(draft.ctx)(path),
+  )
+  return tools.flatMap((tool) => {
+    const [pointer, namesakesIn] = [POINTERS.get(tool.id), namesakesFor(draft, lists, tool)]
+    return projects.flatMap((project) => {
+      const met = namesakesIn(project)
+      if (!pointer || met.length === 0 || !canPoint(draft, pointer, project)) return []
+      const value = pointer.text(met.map((each) => asLocked(draft, each)))
+      const others = worktrees
+        .flatMap((each) => (each.project === project ? each.path : []))
+        .filter((path) => canPoint(draft, pointer, path))
+      return [project, ...others].map((checkout): Wanted => ({
+        edit: { file: join(checkout, pointer.file), kind: 'property', path: pointer.path, value },
+        checkout,
+        isWorktree: checkout !== project,
+        about: { tool: tool.name, skills: met.map(({ name }) => name).join(', ') },
+      }))
+    })
+  })
+}
+
+/** The checkout whose pointer this file is, if it is one. */
+function checkoutOf(file: string): string | undefined {
+  const end = POINTERS.values()
+    .map((pointer) => join(sep, pointer.file))
+    .find((each) => file.endsWith(each))
+  return end && file.slice(0, -end.length)
+}
+
+function removeEmptiedFolders(draft: Draft): void {
+  const removed = draft.steps.filter((step) => step.kind === 'write' && draft.isVacant(step.path))
+  for (const { path } of removed) {
+    const checkout = checkoutOf(path)
+    for (const folder of checkout ? selfAndParents(dirname(path)) : []) {
+      if (folder === checkout) break
+      if (!draft.isVacant(folder)) draft.removeEmptyFolder(folder)
+    }
+  }
+}
+
+/** Gives every checkout the pointers that the draft's pins and global skills call for, and no others. */
+export function followPointers(draft: Draft): void {
+  const isInOriginal = inOriginalHome(draft.ctx)
+  const locked = new Set(rowsAfter(draft, 'sm_pins', storedPins(draft.ctx)).map(({ project }) => project))
+  const wanted = wantedIn(
+    draft,
+    [...locked].filter((project) => isFolder(project) && !isInOriginal(project)),
+  )
+  const spare = ownSwitches(draft).filter(({ file, path, value }) => {
+    const checkout = checkoutOf(file)
+    return (
+      checkout &&
+      POINTERS.values().some((pointer) => isDeepStrictEqual(pointer.path, path)) &&
+      (isFolder(checkout) || isDeleted(checkout)) &&
+      !isInOriginal(checkout) &&
+      !wanted.some(({ edit }) => edit.file === file && edit.value === value)
+    )
+  })
+  const before = draft.steps.length
+  for (const edit of spare) unlessDamaged(() => withdrawSwitches(draft, [edit]))
+  for (const { edit, checkout, isWorktree, about } of wanted) {
+    unlessDamaged(() => {
+      if (!isUnset(draft, edit.file)(edit) || !isPrivate(draft, edit.file, checkout)) return
+      writeSwitches(draft, [edit])
+      if (!isWorktree && !entryAt(edit.file)) draft.notice('pin.pointsToCopy', { ...about, path: edit.file })
+    })
+  }
+  if (draft.steps.length > before || spare.length > 0 || draft.undoes !== null) {
+    for (const { file } of spare) excludeFromGit(draft, file, [])
+    // Worktrees share their repository's lines.
+    for (const { edit, isWorktree } of wanted) if (!isWorktree) excludeFromGit(draft, edit.file, [''])
+  }
+  removeEmptiedFolders(draft)
+}
