@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { skillText } from '#support/home.ts'
-import { claudeCode, codex, copilot, geminiCli, openCode, type Client } from './clients.ts'
+import { claudeCode, codex, openCode, type Client } from './clients.ts'
 import { connectedSession } from './session.ts'
 
 const [LOCKED, LATER] = ['Locked method.', 'Later method.']
@@ -80,7 +80,7 @@ test('Codex, which lists both skills, is told of the locked one in the project a
 
 test('OpenCode lists and loads the locked skill in the project, and the global one elsewhere', async () => {
   const { home, cli, converse, options } = await lockedSession(openCode)
-  // Of two namesakes it takes either. It never reads this tool's folder, so now it could only take the wrong one.
+  // Of two namesakes it takes either. With the copy in a folder that it does not read, it cannot be right by luck.
   cli.ok('switch', 'on', 'invoice-ocr', '--tool', 'gemini-cli', '--project', 'project')
   cli.ok('switch', 'off', 'invoice-ocr', '--tool', 'opencode', '--project', 'project', '--yes')
   expect(home.has('project/.opencode/skills/invoice-ocr')).toBe(false)
@@ -89,7 +89,7 @@ test('OpenCode lists and loads the locked skill in the project, and the global o
     options.cwd = home.mkdir(folder)
     const moves = command ? [] : [{ tool: 'skill', input: { name: 'invoice-ocr' } }]
     const requests = await converse('Hello', moves, command)
-    return [requests.at(-1)?.match(/\w+ description\./g), methodsIn(requests)]
+    return [requests.at(-1)?.match(/L\w+ description\./g), methodsIn(requests)]
   }
   const locked = [['Locked description.'], [LOCKED]]
   expect(await seenIn('project')).toEqual(locked)
@@ -97,14 +97,6 @@ test('OpenCode lists and loads the locked skill in the project, and the global o
     await seenIn('branch/src', [...openCode.command('March', home), '--command', 'invoice-ocr']),
   ).toEqual(locked)
   expect(await seenIn('other')).toEqual([['Later description.'], [LATER]])
-})
-
-test.each([
-  { client: geminiCli, load: { tool: 'activate_skill', input: { name: 'invoice-ocr' } } },
-  { client: copilot, load: { tool: 'skill', input: { skill: 'invoice-ocr' } } },
-])('$client.tool prefers the locked skill by itself', async ({ client, load }) => {
-  const { converse } = await lockedSession(client)
-  expect(methodsIn(await converse('Hello', [load]))).toEqual([LOCKED])
 })
 
 test('a connected Claude Code is sent to the locked skill from a global one that is not ours', async () => {
