@@ -3,7 +3,6 @@ import { join, posix } from 'node:path'
 import { fold } from '#shared/fold.ts'
 import { message, type MessageCode } from '#shared/messages.ts'
 import { HOOKS } from '#core/foundation/clients/all-hooks.ts'
-import { POINTERS } from '#core/foundation/clients/all-pointers.ts'
 import { findClient } from '#core/foundation/clients/registry.ts'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
@@ -62,16 +61,16 @@ function remedyFor(draft: Draft, { id }: Tool, project: string): MessageCode | u
   // A hook that hears of a load names the pinned copy.
   const hearsOfLoads = Boolean(uses ?? loads)
   if (hearsOfLoads && ctx.db.get('SELECT 1 FROM sm_connections WHERE tool = ?', id)) return undefined
-  const pointer = POINTERS.get(id)
+  const pointer = findClient(id)?.pointer
   if (!pointer || !canPoint(draft, pointer, project))
     return hearsOfLoads ? 'pin.needsConnecting' : 'pin.mayLose'
   return pointer.awaitsTrust?.(ctx, project, settingsAfter(draft)) ? 'pin.needsTrust' : undefined
 }
 
 /** By the tool's own rule for namesakes, or by `make-way.ts`. */
-function copyWins({ id }: Tool, { name, pin, isRead }: Namesake): boolean {
+function copyWins({ id }: Tool, { name, declared, isRead }: Namesake): boolean {
   const { namesakes, namesakesRace } = findClient(id)?.skillRules ?? {}
-  const projectWins = namesakes === 'project wins' && !namesakesRace && name === pin.name
+  const projectWins = namesakes === 'project wins' && !namesakesRace && name === declared
   return isRead && (projectWins || namesakes === 'global wins')
 }
 

@@ -1,4 +1,5 @@
 import { expect } from 'vitest'
+import { skillText } from '#support/home.ts'
 import { posixTest } from '#support/systems.ts'
 import { startTeam } from '#support/team.ts'
 
@@ -27,7 +28,7 @@ async function linkedTwice() {
   const doubts = async () =>
     (await lock(true)).plan.notices
       .filter(({ code }) => /^pin\.(?:mayLose|needs)/.test(code))
-      .map(({ code, params }) => `${code} ${String(params?.tools)}`)
+      .map(({ code, params }) => `${code} ${params?.tools as string}`)
   const untracked = (folder = 'app') =>
     home.git(folder, 'ls-files', '--others', '--exclude-standard').split('\n').filter(Boolean)
   return { ...member, path, lock, switchGlobal, pointersIn, doubts, untracked }
@@ -35,6 +36,9 @@ async function linkedTwice() {
 
 posixTest('pointers stay out of git, name no path of this machine, and go with the lock', async () => {
   const { home, act, path, lock, pointersIn, untracked } = await linkedTwice()
+  await lock()
+  await act('log.undo')
+  expect(home.list('app')).toEqual(['.agents', '.git'])
   await lock()
   expect([pointersIn(), untracked()]).toEqual([ALL, ['skills-manager.lock.json']])
   for (const file of ALL) {
@@ -122,4 +126,17 @@ posixTest('a tool that has the skill only globally is named, though it prefers a
   expect(await doubts()).toEqual(['pin.needsConnecting Claude Code', 'pin.needsTrust Codex'])
   await link(['deploy'], ['claude-code'], { project: path })
   expect(await doubts()).toEqual(['pin.needsTrust Codex'])
+})
+
+posixTest('a skill is known by the name in its front matter, whatever its folder is called', async () => {
+  const { home, call, revise, sync, lock, switchGlobal, doubts } = await linkedTwice()
+  home.mkdir('.gemini')
+  await revise('name: deploy', 'name: acme-deploy')
+  await sync()
+  expect(await doubts()).toEqual(['pin.needsTrust Codex'])
+  await switchGlobal('off')
+  await lock()
+  home.write('.agents/skills/other/SKILL.md', skillText('acme-deploy', 'Not ours.'))
+  await call('app.scan', {})
+  expect(home.read(`app/${CODEX}`)).toContain('- acme-deploy: .agents/skills/deploy/SKILL.md')
 })

@@ -2,10 +2,10 @@
 // A file in each checkout of the project, which stays out of git, sends them to the copy.
 import { dirname, join, relative, sep } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { POINTERS } from '#core/foundation/clients/all-pointers.ts'
 import type { SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import type { LockedSkill, Pointer } from '#core/foundation/clients/common/pointer.ts'
-import type { PinRow, PlacementRow } from '#core/foundation/db/rows.ts'
+import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
+import type { PlacementRow } from '#core/foundation/db/rows.ts'
 import { entryAt, isFolder, isWritable, realPath, selfAndParents } from '#core/foundation/disk/locate.ts'
 import { parseSkill } from '#core/foundation/skill-text/document.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
@@ -31,12 +31,12 @@ import { isDeleted, pinsOf, storedPins } from './pins.ts'
 import { rowsAfter } from './planned-layout.ts'
 import { isLoaded, settingsAfter, ToolLists } from './tool-lists.ts'
 
+const POINTERS = CLIENTS.flatMap(({ pointer }) => pointer ?? [])
+
 /** A global skill that has a pinned copy's name, or is another version of it. */
-export interface Namesake {
-  /** What the tool calls the global skill. */
-  name: string
-  pin: PinRow
-  copy: string
+export interface Namesake extends LockedSkill {
+  /** The name in the copy's front matter, which may not be its folder's. */
+  declared: string
   /** The copy lies in a folder that the tool reads. */
   isRead: boolean
 }
@@ -46,9 +46,10 @@ const foldersIn = (tool: Tool, project: string): string[] =>
 
 /** Gives the namesakes that a tool meets in a project, once the draft is applied. */
 export function namesakesFor(draft: Draft, lists: ToolLists, tool: Tool): (project: string) => Namesake[] {
+  const { ctx } = draft
   const global = lists.after(draft).places(tool, null).filter(isLoaded)
   const renamed = draft.rows.flatMap(({ table, key }) => (table === 'sm_renames' ? key.skill_uid : []))
-  const stored = draft.ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE pinned')
+  const stored = ctx.db.all<PlacementRow>('SELECT * FROM sm_placements WHERE pinned')
   const copies = rowsAfter(draft, 'sm_placements', stored).filter(({ pinned }) => pinned)
   return (project) => {
     const read = foldersIn(tool, project)
@@ -57,10 +58,16 @@ export function namesakesFor(draft: Draft, lists: ToolLists, tool: Tool): (proje
       const own = copies.filter(({ skill_uid }) => skill_uid === pin.skill_uid)
       const [copy] = dirs.flatMap((dir) => own.filter((each) => each.dir === dir))
       if (!copy) return []
+      const entry = keptBytes(ctx.snapshots, entryFileIn(survivingManifest(ctx, pin.files)))
+      const { name: declared, description } = parseSkill(entry, pin.name, ENTRY_FILE)
+      const folder = relative(project, pathOfPlacement(copy)).replaceAll(sep, '/')
       return global
-        .filter(({ uid, name, plugin }) => uid === pin.skill_uid || (!plugin && name === pin.name))
+        .filter(
+          ({ uid, name, plugin }) =>
+            uid === pin.skill_uid || (!plugin && [declared, pin.name].includes(name)),
+        )
         .map(({ uid, name, link_name }) => (renamed.includes(uid) ? link_name : name))
-        .map((name) => ({ name, pin, copy: pathOfPlacement(copy), isRead: read.includes(copy.dir) }))
+        .map((name) => ({ name, folder, description, declared, isRead: read.includes(copy.dir) }))
     })
     return [...new Map(met.map((each) => [each.name, each])).values()].sort((a, b) =>
       a.name < b.name ? -1 : 1,
@@ -81,12 +88,6 @@ export function canPoint(draft: Draft, pointer: Pointer, checkout: string): bool
   )
 }
 
-function asLocked({ ctx }: Draft, { name, pin, copy }: Namesake): LockedSkill {
-  const entry = keptBytes(ctx.snapshots, entryFileIn(survivingManifest(ctx, pin.files)))
-  const folder = relative(pin.project, copy).replaceAll(sep, '/')
-  return { name, folder, description: parseSkill(entry, '', ENTRY_FILE).description }
-}
-
 interface Wanted {
   edit: SettingEdit
   checkout: string
@@ -97,18 +98,18 @@ interface Wanted {
 
 function wantedIn(draft: Draft, projects: string[]): Wanted[] {
   const layout = projects.length > 0 ? new Layout(draft.ctx) : undefined
-  const tools = layout?.tools.filter(({ id, installed }) => installed && POINTERS.has(id)) ?? []
+  const tools = layout?.tools.filter(({ id, installed }) => installed && findClient(id)?.pointer) ?? []
   if (!layout || tools.length === 0) return []
   const [lists, known] = [new ToolLists(layout), knownProjects(draft.ctx)]
   const worktrees = checkoutsOf(projects).filter(
     ({ path }) => !known.includes(path) && !inOriginalHome(draft.ctx)(path),
   )
   return tools.flatMap((tool) => {
-    const [pointer, namesakesIn] = [POINTERS.get(tool.id), namesakesFor(draft, lists, tool)]
+    const [pointer, namesakesIn] = [findClient(tool.id)?.pointer, namesakesFor(draft, lists, tool)]
     return projects.flatMap((project) => {
       const met = namesakesIn(project)
       if (!pointer || met.length === 0 || !canPoint(draft, pointer, project)) return []
-      const value = pointer.text(met.map((each) => asLocked(draft, each)))
+      const value = pointer.text(met)
       const others = worktrees
         .flatMap((each) => (each.project === project ? each.path : []))
         .filter((path) => canPoint(draft, pointer, path))
@@ -124,9 +125,7 @@ function wantedIn(draft: Draft, projects: string[]): Wanted[] {
 
 /** The checkout whose pointer this file is, if it is one. */
 function checkoutOf(file: string): string | undefined {
-  const end = POINTERS.values()
-    .map((pointer) => join(sep, pointer.file))
-    .find((each) => file.endsWith(each))
+  const end = POINTERS.map((pointer) => join(sep, pointer.file)).find((each) => file.endsWith(each))
   return end && file.slice(0, -end.length)
 }
 
@@ -153,7 +152,7 @@ export function followPointers(draft: Draft): void {
     const checkout = checkoutOf(file)
     return (
       checkout &&
-      POINTERS.values().some((pointer) => isDeepStrictEqual(pointer.path, path)) &&
+      POINTERS.some((pointer) => isDeepStrictEqual(pointer.path, path)) &&
       (isFolder(checkout) || isDeleted(checkout)) &&
       !isInOriginal(checkout) &&
       !wanted.some(({ edit }) => edit.file === file && edit.value === value)

@@ -4,6 +4,7 @@ import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
 import type { Client } from '../common/client.ts'
 import { NO_DESCRIPTION } from '../common/listing.ts'
 import { builtInFolder, codexFolder } from './folders.ts'
+import { pointer } from './pointer.ts'
 import { levers, listing, plugins, switches } from './settings.ts'
 
 export const codex: Client = {
@@ -39,6 +40,7 @@ export const codex: Client = {
   switches,
   levers,
   listing,
+  pointer,
   connection: async () => (await import('./wiring.ts')).connector,
   transcripts: {
     folders: (place) => ['sessions', 'archived_sessions'].map((name) => join(codexFolder(place), name)),

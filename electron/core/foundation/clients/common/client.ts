@@ -5,6 +5,7 @@ import type { Vendor } from '#core/foundation/vendors/vendor-names.ts'
 import type { OutputFormat } from './headless-reading.ts'
 import type { Levers, Listing, Plugin, SkillCommand, Switches } from './listing.ts'
 import type { ModelProgram } from './model-program.ts'
+import type { Pointer } from './pointer.ts'
 import type { Recipe } from './recipe.ts'
 import type { TranscriptFormat } from './transcripts.ts'
 import type { Connector, Entry } from './wiring.ts'
@@ -44,6 +45,7 @@ export interface Client {
   /** What its own settings say of each skill. Later `projects` override earlier ones. */
   switches?: (place: Place, projects: string[], read: SettingsReader) => Switches
   levers?: Levers
+  pointer?: Pointer
   skillCommand?: SkillCommand
   listing?: Listing
   readPermission?: ReadPermission

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { Client } from '../common/client.ts'
 import { NO_DESCRIPTION } from '../common/listing.ts'
 import { databaseFile, dataFolder } from './folders.ts'
+import { pointer } from './pointer.ts'
 import { addedFolders, levers, listing, switches } from './settings.ts'
 
 export const openCode: Client = {
@@ -19,6 +20,7 @@ export const openCode: Client = {
   switches,
   levers,
   listing,
+  pointer,
   connection: async () => (await import('./wiring.ts')).connector,
   transcripts: {
     folders: (place) => [databaseFile(place)],

@@ -10,7 +10,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-const LOCKED = ${JSON.stringify(skills, null, 2)}
+const LOCKED = ${JSON.stringify(skills, ['name', 'folder', 'description'], 2)}
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 const BUILT_IN_COMMANDS = ['init', 'review']
 
