@@ -1,11 +1,11 @@
 // A merge needs the version that a skill began as. For one that something else installed, that has to be worked out.
-import { hash } from 'node:crypto'
 import { join, posix, relative, sep } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
 import type { SkillRow } from '#core/foundation/db/rows.ts'
 import { existingRealPath } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { editableText } from '#core/foundation/disk/text.ts'
+import { blobIdOf, formsOf } from '#core/foundation/git/blob-id.ts'
 import { linesOf } from '#core/foundation/skill-text/likeness.ts'
 import { keptBytes, walkTree, type ManifestEntry, type Tree } from '#core/foundation/trees/tree.ts'
 import { listIterations, survivingAt } from '#core/kernel/history/iterations.ts'
@@ -22,11 +22,6 @@ const MAX_COMPARED = 200
 
 const NOTHING = Buffer.alloc(0)
 const modeOf = ({ mode }: PastFile): number => Number.parseInt(mode, 8) & 0o777
-const blobIdOf = (bytes: Buffer): string =>
-  hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]))
-/** It may have been checked out with Windows line endings. */
-const formsOf = (bytes: Buffer | null): Buffer[] =>
-  bytes ? [bytes, Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')] : []
 const linesIn = (bytes: Buffer | null | undefined): Set<string> =>
   linesOf((bytes && editableText(bytes)) ?? '')
 

@@ -12,6 +12,7 @@ import type { Draft } from '#core/kernel/journal/draft.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { Reinstalls } from '#core/kernel/reading/reinstalls.ts'
+import { localOrigins } from '#core/kernel/skills/local-origins.ts'
 import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
 import { originColumns } from '#core/kernel/skills/origin.ts'
 import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
@@ -38,6 +39,7 @@ export class Adoption {
   readonly #twins = new Map<string, { record: SkillRecord; folder: string; treeHash: () => string }[]>()
   readonly #locks = new Map<string | null, ReturnType<typeof lockedSkills>>()
   readonly #reinstalls: Reinstalls
+  readonly #localOriginOf: ReturnType<typeof localOrigins>
   readonly #taken = new Map<string, SkillRecord>()
   /** Folders that a moved skill expects to find beside it in the library. */
   readonly #neededSiblings = new Set<string>()
@@ -56,6 +58,7 @@ export class Adoption {
     this.#draft = draft
     this.#layout = layout
     this.#reinstalls = new Reinstalls(draft.ctx)
+    this.#localOriginOf = localOrigins(draft.ctx)
     this.#allocateId = idAllocator(draft.ctx, skills, (path) => draft.isVacant(path))
     this.#byPath = new Map(skills.map((skill) => [skill.path, skill]))
     for (const skill of skills.filter(({ kind, missing }) => isManaged(kind) && !missing)) {
@@ -264,7 +267,8 @@ export class Adoption {
     const id = keepsId ? found.id : this.#takeId(path, name, kind === 'library')
     const project = this.#projectAt(dir)
     const locked = this.#locked(project, name, found?.name)
-    const origin = kind === 'library' ? locked?.origin : undefined
+    const origin = kind !== 'library' ? undefined : locked ? locked.origin : this.#localOriginOf(path)
+    if (origin && !locked) this.#draft.notice('notice.sourceFound', { skill: id, path: origin.url })
     const values = {
       id,
       kind,
