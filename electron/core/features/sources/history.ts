@@ -1,6 +1,7 @@
 // What a source's git repository remembers of a skill's files.
 import { join } from 'node:path'
 import type { Context } from '#core/foundation/context/context.ts'
+import { commitsIn, RAW_LOG, type LoggedCommit } from '#core/foundation/git/raw-log.ts'
 import { askGit, gitIn, runGit } from '#core/foundation/git/run-git.ts'
 
 export interface History {
@@ -24,8 +25,6 @@ export interface PastVersion {
   files: Map<string, PastFile>
 }
 
-type Commit = { tree: string; changes: (PastFile & { path: string })[] }
-
 const TREE_MODE = '040000'
 const MAX_VERSIONS = 200
 
@@ -42,16 +41,8 @@ async function commitsTouching(
   { gitDir, commit }: History,
   paths: string[],
   options: string[] = [],
-): Promise<Commit[]> {
-  const raw = ['--raw', '-m', '-z', '--root', '--no-abbrev', '--no-renames', '--no-show-signature']
-  const command = ['--literal-pathspecs', '-c', 'log.follow=false', 'log', '--reverse', '--format=%x00%x00%T']
-  const log = await gitIn(ctx, gitDir, [...command, ...raw, ...options, commit, '--', ...paths])
-  const commits: Commit[] = []
-  const parts = /\0\0(\w{40,})|:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)/g
-  for (const [, tree, mode = '', id = '', path = ''] of log.matchAll(parts))
-    if (tree) commits.push({ tree, changes: [] })
-    else commits.at(-1)?.changes.push({ mode, id, path })
-  return commits
+): Promise<LoggedCommit[]> {
+  return commitsIn(await gitIn(ctx, gitDir, [...RAW_LOG, '--reverse', ...options, commit, '--', ...paths]))
 }
 
 const isPlain = ({ mode }: PastFile): boolean => mode.startsWith('100')

@@ -10,11 +10,11 @@ import { misfitsIn } from '#core/foundation/trees/copy.ts'
 import { hashFolder, installationsIn, manifestOf, treeHashOf, walkTree } from '#core/foundation/trees/tree.ts'
 import type { Draft } from '#core/kernel/journal/draft.ts'
 import { givenPathOf } from '#core/kernel/reading/given-path.ts'
+import { localOrigins } from '#core/kernel/reading/local-origins.ts'
 import { looksChanged } from '#core/kernel/reading/reading.ts'
 import { Reinstalls } from '#core/kernel/reading/reinstalls.ts'
-import { localOrigins } from '#core/kernel/skills/local-origins.ts'
 import { lockedSkills, type LockedSkill } from '#core/kernel/skills/lock-files.ts'
-import { originColumns } from '#core/kernel/skills/origin.ts'
+import { originColumns, type StoredOrigin } from '#core/kernel/skills/origin.ts'
 import { newRecord, recordOf } from '#core/kernel/skills/skills.ts'
 import type { Layout } from './layout.ts'
 import { surroundingsOf } from './surroundings.ts'
@@ -243,6 +243,13 @@ export class Adoption {
     return lock.get(folderName) ?? lock.get(name)
   }
 
+  #originOf(skill: string, path: string, locked: LockedSkill | undefined): StoredOrigin | undefined {
+    if (locked) return locked.origin
+    const origin = this.#localOriginOf(path)
+    if (origin) this.#draft.notice('notice.sourceFound', { skill, path: origin.url })
+    return origin
+  }
+
   /** The tool's folder may itself be a link, as to a Nix profile. */
   #givenPathOf(path: string, name: string, dir: string): string | null {
     const spelled = this.#layout.folderAt(dir)?.aliases.at(-1) ?? dir
@@ -267,8 +274,7 @@ export class Adoption {
     const id = keepsId ? found.id : this.#takeId(path, name, kind === 'library')
     const project = this.#projectAt(dir)
     const locked = this.#locked(project, name, found?.name)
-    const origin = kind !== 'library' ? undefined : locked ? locked.origin : this.#localOriginOf(path)
-    if (origin && !locked) this.#draft.notice('notice.sourceFound', { skill: id, path: origin.url })
+    const origin = kind === 'library' ? this.#originOf(id, path, locked) : undefined
     const values = {
       id,
       kind,

@@ -6,10 +6,11 @@ import type { Context } from '#core/foundation/context/context.ts'
 import { isFolder, peekFolder, realPath, targetAt } from '#core/foundation/disk/locate.ts'
 import { bytesIfAny } from '#core/foundation/disk/read.ts'
 import { blobIdOf, formsOf } from '#core/foundation/git/blob-id.ts'
+import { commitsIn, RAW_LOG } from '#core/foundation/git/raw-log.ts'
 import { askGit } from '#core/foundation/git/run-git.ts'
 import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { knownProjects } from '#core/kernel/tools/catalogue.ts'
-import type { StoredOrigin } from './origin.ts'
+import type { StoredOrigin } from '#core/kernel/skills/origin.ts'
 
 /** A look into these makes macOS ask the user for permission. */
 const GUARDED = MAC ? ['Desktop', 'Documents', 'Downloads', 'Library'] : []
@@ -19,7 +20,7 @@ interface Published {
   repository: string
   path: string
   id: string
-  at: number
+  committedAt: number
 }
 
 const isRepository = (folder: string): boolean => isFolder(join(folder, '.git'))
@@ -47,14 +48,11 @@ function publishedIn(ctx: Context, repository: string): Published[] {
   const places = foldersIn(repository).filter((name) => name === 'skills' || hasEntry(name))
   if (hasEntry('')) places.push(ENTRY_FILE)
   if (places.length === 0) return []
-  const raw = ['--raw', '-z', '--root', '--no-abbrev', '--no-renames', '--no-show-signature', '--no-follow']
-  const log = askGit(ctx.env, repository, ['log', '--format=%x00%x00%ct', ...raw, 'HEAD', '--', ...places])
-  let at = 0
-  return [...(log ?? '').matchAll(/\0\0(\d+)|:\d+ \d+ \w+ (\w+) \w\0([^\0]+)/g)].flatMap(
-    ([, time, id = '', file = '']) => {
-      if (time) at = Number(time) * 1000
-      return posix.basename(file) === ENTRY_FILE ? { repository, path: posix.dirname(file), id, at } : []
-    },
+  const log = askGit(ctx.env, repository, [...RAW_LOG, 'HEAD', '--', ...places])
+  return commitsIn(log ?? '').flatMap(({ committedAt, changes }) =>
+    changes
+      .filter(({ path }) => posix.basename(path) === ENTRY_FILE)
+      .map(({ path, id }) => ({ repository, path: posix.dirname(path), id, committedAt })),
   )
 }
 
@@ -75,7 +73,7 @@ export function localOrigins(ctx: Context): (folder: string) => StoredOrigin | u
     const writtenAt = targetAt(entry)?.mtimeMs ?? 0
     const [first, ...others] = formsOf(bytesIfAny(entry))
       .flatMap((form) => byId?.get(blobIdOf(form)) ?? [])
-      .filter(({ at }) => at <= writtenAt)
+      .filter(({ committedAt }) => committedAt <= writtenAt)
     if (!first || others.some(({ repository }) => repository !== first.repository)) return undefined
     const url = pathToFileURL(first.repository).href
     return { kind: 'git', url, ref: null, path: first.path, revision: null, base: null }
