@@ -50,6 +50,7 @@ function hookRows(runs: number, count: number): Row[] {
       { ...tool('PostToolUse', 'Skill', { skill: id }), tool_response: { success: true } },
       false,
     ],
+    ['after an ordinary edit', tool('PostToolUse', 'Edit', { file_path: home.path('app/main.ts') }), false],
     ['end of a turn', { hook_event_name: 'Stop' }, false],
   ]
   const bare = () =>
