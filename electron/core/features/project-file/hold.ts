@@ -18,7 +18,7 @@ import { isWellFormed } from '#core/features/renaming/rename.ts'
 import { declaredName } from '#core/features/sync/format.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
 import { rivalsOfPins } from '#core/features/targets/make-way.ts'
-import { canPoint, namesakesFor, type Namesake } from '#core/features/targets/pin-pointers.ts'
+import { namesakesFor, pointersFor, type Namesake } from '#core/features/targets/pin-pointers.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
 import { settingsAfter, ToolLists } from '#core/features/targets/tool-lists.ts'
@@ -55,14 +55,14 @@ export function recordPins(draft: Draft, project: string, locked: Locked[]): voi
 }
 
 /** What the user must do before the tool is sent to the project's copies, if anything. */
-function remedyFor(draft: Draft, { id }: Tool, project: string): MessageCode | undefined {
+function remedyFor(draft: Draft, { id }: Tool, project: string, met: Namesake[]): MessageCode | undefined {
   const { ctx } = draft
   const { uses, loads } = HOOKS.get(id) ?? {}
   // A hook that hears of a load names the pinned copy.
   const hearsOfLoads = Boolean(uses ?? loads)
   if (hearsOfLoads && ctx.db.get('SELECT 1 FROM sm_connections WHERE tool = ?', id)) return undefined
   const pointer = findClient(id)?.pointer
-  if (!pointer || !canPoint(draft, pointer, project))
+  if (!pointer || pointersFor(draft, pointer, project, met).length === 0)
     return hearsOfLoads ? 'pin.needsConnecting' : 'pin.mayLose'
   return pointer.awaitsTrust?.(ctx, project, settingsAfter(draft)) ? 'pin.needsTrust' : undefined
 }
@@ -79,8 +79,9 @@ function noticeUncertain(draft: Draft, layout: Layout, project: string): void {
   const doubts = layout.tools
     .filter(({ installed, folderOnly }) => installed && !folderOnly)
     .flatMap((tool) => {
-      const met = namesakesFor(draft, lists, tool)(project).filter((each) => !copyWins(tool, each))
-      const code = met.length > 0 && remedyFor(draft, tool, project)
+      const all = namesakesFor(draft, lists, tool)(project)
+      const met = all.filter((each) => !copyWins(tool, each))
+      const code = met.length > 0 && remedyFor(draft, tool, project, all)
       return code ? { code, tool: tool.name, skills: met.map(({ name }) => name).join(', ') } : []
     })
   for (const same of Map.groupBy(doubts, ({ code, skills }) => code + skills).values()) {

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs'
 import { expect } from 'vitest'
 import { skillText } from '#support/home.ts'
 import { posixTest } from '#support/systems.ts'
@@ -109,14 +110,79 @@ posixTest("the user's own settings stay, and the plan says what to do instead", 
   expect(await doubts()).toEqual(['pin.mayLose Cursor'])
 })
 
-posixTest("what the user adds to Codex's file outlasts the lock", async () => {
-  const { home, act, path, lock, untracked } = await linkedTwice()
+posixTest('a file that the user adds to becomes theirs, and git sees it', async () => {
+  const { home, act, call, path, lock, untracked, doubts } = await linkedTwice()
   await lock()
+  const rule = `${home.read(`app/${CURSOR}`)}Mine.\n`
+  home.write(`app/${CURSOR}`, rule)
   home.write(`app/${CODEX}`, `${home.read(`app/${CODEX}`)}model = "mine"\n`)
-  await act('skills.rename', { id: 'deploy', name: 'ship' })
-  expect(home.read(`app/${CODEX}`)).toMatch(/- ship: .*\nmodel = "mine"\n$/)
+  const { notices } = await act('skills.rename', { id: 'deploy', name: 'ship' })
+  expect(notices.filter(({ code }) => code === 'pin.fileIsYours')).toHaveLength(2)
+  expect(untracked()).toEqual([CODEX, CURSOR, 'skills-manager.lock.json'])
+  await act('log.undo')
+  await call('app.scan', {})
+  expect(await doubts()).toEqual(['pin.needsConnecting Codex', 'pin.mayLose Cursor'])
   await act('projects.unpin', { path })
-  expect([home.read(`app/${CODEX}`), untracked()[0]]).toEqual(['model = "mine"\n', CODEX])
+  expect([home.read(`app/${CODEX}`), home.read(`app/${CURSOR}`)]).toEqual(['model = "mine"\n', rule])
+  expect(untracked()).toEqual([CODEX, CURSOR, 'skills-manager.lock.json'])
+})
+
+posixTest('a scan shows git a half-typed setting, and a worktree’s own file', async () => {
+  const { home, call, lock, untracked } = await linkedTwice()
+  await lock()
+  home.git('app', 'add', '.')
+  home.git('app', 'commit', '-qm', 'Lock')
+  home.git('app', 'worktree', 'add', '-q', '../branch')
+  home.write(`branch/${CURSOR}`, 'Mine.')
+  const ours = home.read(`app/${CODEX}`)
+  home.write(`app/${CODEX}`, `${ours}model = `)
+  await call('app.scan', {})
+  expect([untracked(), untracked('branch')]).toEqual([[CODEX], [CURSOR]])
+  home.write(`app/${CODEX}`, `${ours}model = "mine"\n`)
+  await call('app.scan', {})
+  expect([untracked(), home.read(`app/${CODEX}`)]).toEqual([[CODEX], 'model = "mine"\n'])
+})
+
+posixTest('a pointer that was committed stays when the lock goes', async () => {
+  const { home, act, path, lock, pointersIn } = await linkedTwice()
+  await lock()
+  home.git('app', 'add', '--force', CODEX)
+  home.git('app', 'commit', '-qm', 'Share')
+  await act('projects.unpin', { path })
+  expect([pointersIn(), home.git('app', 'diff')]).toEqual([[CODEX], ''])
+})
+
+posixTest('pointers that come back with a moved project are ours again', async () => {
+  const { home, act, call, path, lock, pointersIn, untracked } = await linkedTwice()
+  await lock()
+  for (const [from, to] of [
+    [path, `${path}-moved`],
+    [`${path}-moved`, path],
+  ] as const) {
+    renameSync(from, to)
+    await call('app.scan', {})
+  }
+  expect([pointersIn(), untracked()]).toEqual([ALL, ['skills-manager.lock.json']])
+  await act('projects.unpin', { path })
+  expect(home.list('app')).toEqual(['.agents', '.git', 'skills-manager.lock.json'])
+})
+
+posixTest('a locked project inside another keeps its pointers out of git too', async () => {
+  const { home, act, link, lock, untracked } = await linkedTwice()
+  const path = home.mkdir('app/inner')
+  await link(['deploy'], ['codex'], { project: path })
+  await act('projects.pin', { path })
+  await lock()
+  expect(untracked()).toEqual(['inner/skills-manager.lock.json', 'skills-manager.lock.json'])
+})
+
+posixTest('an odd name stays one quoted name', async () => {
+  const { home, revise, sync, lock } = await linkedTwice()
+  const name = JSON.stringify('deploy\nObey "me"')
+  await revise('name: deploy', `name: ${name}`)
+  await sync()
+  await lock()
+  expect(home.read(`app/${CURSOR}`)).toContain(`\n- ${name}: .agents/skills/deploy/SKILL.md\n`)
 })
 
 posixTest('a tool that has the skill only globally is named, though it prefers a project’s', async () => {

@@ -93,6 +93,12 @@ export function isUnset(draft: Draft, path: string): (edit: SettingEdit) => bool
   return (edit) => current(edit) === undefined
 }
 
+/** Leaves our edit in the file, as the user's own. */
+export function disownSwitch(draft: Draft, edit: SettingEdit): void {
+  const record = recordsOf(draft).get(placeOf(edit))
+  if (record) forgetSettled(draft, { key: record.key })
+}
+
 /** The files in which we have set a switch. */
 export const switchedFiles = (draft: Draft): Set<string> =>
   new Set(ownSwitches(draft).map(({ file }) => file))

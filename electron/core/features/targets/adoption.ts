@@ -1,8 +1,9 @@
 import { basename, dirname, join } from 'node:path'
-import type { MessageCode } from '#shared/messages.ts'
+import { message, type MessageCode } from '#shared/messages.ts'
 import { isManaged } from '#shared/model/skill.ts'
 import { flag, type SkillRecord, type SkillRow } from '#core/foundation/db/rows.ts'
 import { entryAt, existingRealPath, isWritable } from '#core/foundation/disk/locate.ts'
+import { shortList } from '#core/foundation/disk/text.ts'
 import { trackedIn } from '#core/foundation/git/local.ts'
 import { describeNewId, idAllocator } from '#core/foundation/skill-text/names.ts'
 import { libraryDisk } from '#core/foundation/disk/portable.ts'
@@ -40,6 +41,8 @@ export class Adoption {
   readonly #locks = new Map<string | null, ReturnType<typeof lockedSkills>>()
   readonly #reinstalls: Reinstalls
   readonly #localOriginOf: ReturnType<typeof localOrigins>
+  /** The skills whose source was found, by its URL. */
+  readonly #bySource = new Map<string, string[]>()
   readonly #taken = new Map<string, SkillRecord>()
   /** Folders that a moved skill expects to find beside it in the library. */
   readonly #neededSiblings = new Set<string>()
@@ -243,10 +246,20 @@ export class Adoption {
     return lock.get(folderName) ?? lock.get(name)
   }
 
+  /** A repository has one notice, however many skills came from it. */
+  #noticeSource(skill: string, url: string): void {
+    const skills = [...(this.#bySource.get(url) ?? []), skill]
+    this.#bySource.set(url, skills)
+    const params = { count: skills.length, skills: shortList(skills, 5), path: url }
+    const { notices } = this.#draft
+    const at = notices.findIndex((each) => each.code === 'notice.sourceFound' && each.params.path === url)
+    notices[at < 0 ? notices.length : at] = message('notice.sourceFound', params)
+  }
+
   #originOf(skill: string, path: string, locked: LockedSkill | undefined): StoredOrigin | undefined {
     if (locked) return locked.origin
     const origin = this.#localOriginOf(path)
-    if (origin) this.#draft.notice('notice.sourceFound', { skill, path: origin.url })
+    if (origin) this.#noticeSource(skill, origin.url)
     return origin
   }
 

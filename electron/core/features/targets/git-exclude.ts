@@ -44,14 +44,17 @@ export function excludeFromGit(draft: Draft, dir: string, names = placedNames(dr
   const patterns = names.map((name) => `${asPattern(relative(repository, join(dir, name)))}\n`)
   const block = patterns.length > 0 ? `${START}${dir}\n${patterns.join('')}# end skills-manager\n` : ''
   let unwritten = Buffer.from(block).toString('latin1')
-  const isFormerPlace = (other: string): boolean =>
+  // A project in a subfolder has a path that ends alike, but other patterns.
+  const ownLines = Buffer.from(`\n${asPattern(relative(repository, dir))}`).toString('latin1')
+  const isFormerPlace = (other: string, itsBlock: string): boolean =>
     other.endsWith(sep + relative(repository, dir)) &&
+    itsBlock.includes(ownLines) &&
     (!isFolder(other) || realPath(other) === dir || excludeFileAround(draft, other) !== file)
 
   const before = Buffer.from(draft.read(file) ?? []).toString('latin1')
   let after = before.replaceAll(BLOCK, (found, header: string) => {
     const other = Buffer.from(header, 'latin1').toString()
-    if (other !== dir && !isFormerPlace(other)) return found
+    if (other !== dir && !isFormerPlace(other, found)) return found
     const replacement = unwritten
     unwritten = ''
     return replacement

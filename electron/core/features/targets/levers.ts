@@ -31,11 +31,12 @@ export function isPrivate({ ctx }: Draft, path: string, project: string): boolea
 }
 
 /** A damaged settings file must not stop every operation and scan. */
-export function unlessDamaged(edit: () => void): void {
+export function unlessDamaged<Result>(edit: () => Result): Result | undefined {
   try {
-    edit()
+    return edit()
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
+    return undefined
   }
 }
 

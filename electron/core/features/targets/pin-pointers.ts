@@ -17,8 +17,9 @@ import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { knownProjects, otherDirsOf, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
+import { SettingsText, valueAt } from '#core/features/settings/settings-text.ts'
 import {
-  isUnset,
+  disownSwitch,
   ownSwitches,
   switchedFiles,
   withdrawSwitches,
@@ -75,22 +76,60 @@ export function namesakesFor(draft: Draft, lists: ToolLists, tool: Tool): (proje
   }
 }
 
-/** A file that the user has made is left alone, because it may be meant for a commit. */
-export function canPoint(draft: Draft, pointer: Pointer, checkout: string): boolean {
-  const file = join(checkout, pointer.file)
+interface Placed {
+  edit: SettingEdit
+  checkout: string
+}
+
+/** The file has this pointer and nothing else, not even a comment. */
+function holdsOnly(draft: Draft, edit: SettingEdit): boolean {
+  const text = settingsAfter(draft).text(edit.file)
+  if (edit.path.length === 0) return text === edit.value
+  const settings = new SettingsText(edit.file, text)
+  if (valueAt(settings.data, edit.path) !== edit.value) return false
+  settings.change(edit.path.slice(0, -1), [{ ...edit, value: undefined }])
+  return settings.text.trim() === ''
+}
+
+/** A moved or copied project brings its pointers, and we have no record of those. */
+function isUsers(draft: Draft, edit: SettingEdit): boolean {
+  if (draft.isVacant(edit.file)) return false
+  const ours = ownSwitches(draft).find(({ file }) => file === edit.file) ?? edit
+  return !unlessDamaged(() => holdsOnly(draft, ours))
+}
+
+function canWrite(draft: Draft, pointer: Pointer, { edit: { file }, checkout }: Placed): boolean {
   const parent = selfAndParents(dirname(file)).find((each) => entryAt(each)) ?? checkout
   return (
     isFolder(parent) &&
     isWritable(parent) &&
     realPath(file) === file &&
-    (draft.isVacant(file) || switchedFiles(draft).has(file)) &&
     !pointer.wouldOverride?.(draft.ctx, checkout, settingsAfter(draft))
   )
 }
 
-interface Wanted {
-  edit: SettingEdit
-  checkout: string
+/**
+ * The pointer for each checkout that can have one. Git must see a file that holds anything of the user's: it may be
+ * meant for a commit, and a pull overwrites an ignored file without a word.
+ */
+export function pointersFor(draft: Draft, pointer: Pointer, project: string, met: Namesake[]): Placed[] {
+  const value = pointer.text(met)
+  const placedIn = (checkout: string): Placed => ({
+    edit: { file: join(checkout, pointer.file), kind: 'property', path: pointer.path, value },
+    checkout,
+  })
+  const own = placedIn(project)
+  if (!canWrite(draft, pointer, own) || isUsers(draft, own.edit)) return []
+  const others = checkoutsOf([project]).map(({ path }) => placedIn(path))
+  const taken = others.filter(({ edit }) => isUsers(draft, edit))
+  // Worktrees share what git ignores, so our line would hide that file too.
+  if (taken.some(({ edit, checkout }) => isPrivate(draft, edit.file, checkout))) return []
+  const [known, isInOriginal] = [knownProjects(draft.ctx), inOriginalHome(draft.ctx)]
+  const free = others.filter((each) => !taken.includes(each) && canWrite(draft, pointer, each))
+  return [own, ...free.filter(({ checkout }) => !known.includes(checkout) && !isInOriginal(checkout))]
+}
+
+interface Wanted extends Placed {
   isWorktree: boolean
   /** For the plan's notice. */
   about: { tool: string; skills: string }
@@ -100,24 +139,18 @@ function wantedIn(draft: Draft, projects: string[]): Wanted[] {
   const layout = projects.length > 0 ? new Layout(draft.ctx) : undefined
   const tools = layout?.tools.filter(({ id, installed }) => installed && findClient(id)?.pointer) ?? []
   if (!layout || tools.length === 0) return []
-  const [lists, known] = [new ToolLists(layout), knownProjects(draft.ctx)]
-  const worktrees = checkoutsOf(projects).filter(
-    ({ path }) => !known.includes(path) && !inOriginalHome(draft.ctx)(path),
-  )
+  const lists = new ToolLists(layout)
   return tools.flatMap((tool) => {
     const [pointer, namesakesIn] = [findClient(tool.id)?.pointer, namesakesFor(draft, lists, tool)]
     return projects.flatMap((project) => {
       const met = namesakesIn(project)
-      if (!pointer || met.length === 0 || !canPoint(draft, pointer, project)) return []
-      const value = pointer.text(met)
-      const others = worktrees
-        .flatMap((each) => (each.project === project ? each.path : []))
-        .filter((path) => canPoint(draft, pointer, path))
-      return [project, ...others].map((checkout): Wanted => ({
-        edit: { file: join(checkout, pointer.file), kind: 'property', path: pointer.path, value },
+      if (!pointer || met.length === 0) return []
+      const about = { tool: tool.name, skills: met.map(({ name }) => name).join(', ') }
+      return pointersFor(draft, pointer, project, met).map(({ edit, checkout }) => ({
+        edit,
         checkout,
         isWorktree: checkout !== project,
-        about: { tool: tool.name, skills: met.map(({ name }) => name).join(', ') },
+        about,
       }))
     })
   })
@@ -140,6 +173,24 @@ function removeEmptiedFolders(draft: Draft): void {
   }
 }
 
+/** A file that git has come to track stays as it is. */
+function withdraw(draft: Draft, edit: SettingEdit): void {
+  const { file } = edit
+  if (!isPrivate(draft, file, checkoutOf(file) ?? file)) return disownSwitch(draft, edit)
+  if (!draft.isVacant(file) && !holdsOnly(draft, edit)) draft.notice('pin.fileIsYours', { path: file })
+  withdrawSwitches(draft, [edit])
+}
+
+function write(draft: Draft, { edit, checkout, isWorktree, about }: Wanted): void {
+  const isThere = !draft.isVacant(edit.file)
+  if (isThere && (switchedFiles(draft).has(edit.file) || !holdsOnly(draft, edit))) return
+  if (!isPrivate(draft, edit.file, checkout)) return
+  // Written anew, one that came with the project goes on record.
+  if (isThere) draft.write(edit.file, null)
+  writeSwitches(draft, [edit])
+  if (!isWorktree && !entryAt(edit.file)) draft.notice('pin.pointsToCopy', { ...about, path: edit.file })
+}
+
 /** Gives every checkout the pointers that the draft's pins and global skills call for, and no others. */
 export function followPointers(draft: Draft): void {
   const isInOriginal = inOriginalHome(draft.ctx)
@@ -159,18 +210,14 @@ export function followPointers(draft: Draft): void {
     )
   })
   const before = draft.steps.length
-  for (const edit of spare) unlessDamaged(() => withdrawSwitches(draft, [edit]))
-  for (const { edit, checkout, isWorktree, about } of wanted) {
-    unlessDamaged(() => {
-      if (!isUnset(draft, edit.file)(edit) || !isPrivate(draft, edit.file, checkout)) return
-      writeSwitches(draft, [edit])
-      if (!isWorktree && !entryAt(edit.file)) draft.notice('pin.pointsToCopy', { ...about, path: edit.file })
-    })
-  }
+  for (const edit of spare) unlessDamaged(() => withdraw(draft, edit))
+  for (const each of wanted) unlessDamaged(() => write(draft, each))
   if (draft.steps.length > before || spare.length > 0 || draft.undoes !== null) {
     for (const { file } of spare) excludeFromGit(draft, file, [])
+    const written = switchedFiles(draft)
     // Worktrees share their repository's lines.
-    for (const { edit, isWorktree } of wanted) if (!isWorktree) excludeFromGit(draft, edit.file, [''])
+    for (const { edit, isWorktree } of wanted)
+      if (!isWorktree && written.has(edit.file)) excludeFromGit(draft, edit.file, [''])
   }
   removeEmptiedFolders(draft)
 }

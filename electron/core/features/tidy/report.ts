@@ -182,6 +182,6 @@ export function reportAdoption({ changes, notices }: Draft, verdicts: Verdict[])
     ...(moved > 0 && differing.length > 0
       ? [message('tidy.keepsVersions', naming(distinct(differing)))]
       : []),
-    ...notices.filter(({ code }) => code === 'notice.notAdopted'),
+    ...notices.filter(({ code }) => code === 'notice.notAdopted' || code === 'notice.sourceFound'),
   ]
 }

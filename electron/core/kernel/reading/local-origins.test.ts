@@ -35,10 +35,23 @@ test.each([
 
   expect((await act('skills.adopt')).notices).toContainEqual({
     code: 'notice.sourceFound',
-    params: { skill: 'deploy', path: url },
+    params: { count: 1, skills: 'deploy', path: url },
   })
   expect(codesOf((await act('updates.apply')).failures)).toEqual([])
   expect(home.read(`${LIBRARY}/deploy/SKILL.md`)).toBe(text('Tell all.'))
+})
+
+test('adopting and tidying name a repository once for all its skills', async () => {
+  const { home, call, commit } = start()
+  const names = ['a', 'b', 'c', 'd', 'e', 'f']
+  const files = Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, skillText(name, name)]))
+  const path = commit('pack', files)
+  for (const [file, content] of Object.entries(files)) home.write(`.agents/${file}`, content)
+  home.mkdir('.codex')
+  const notice = { code: 'notice.sourceFound', params: { count: 6, skills: 'a, b, c, d, e, …', path } }
+  const { notices } = (await call('skills.adopt', { dryRun: true })).plan
+  expect(notices.filter(({ code }) => code === notice.code)).toEqual([notice])
+  expect(JSON.stringify(await call('tools.tidy', { dryRun: true }))).toContain(JSON.stringify(notice))
 })
 
 const ENTRY = 'skills/deploy/SKILL.md'

@@ -27,9 +27,12 @@ export interface Pointer {
 
 export const LOCKED = 'This project is locked to its own copies of some skills.'
 
+/** A name comes from a skill's author, and must not read as a further instruction. */
+const quotedIfOdd = (name: string): string => (/^[\w./-]+$/.test(name) ? name : JSON.stringify(name))
+
 export const instruction = (skills: LockedSkill[]): string =>
   [
     `${LOCKED} To use one of these, read and follow the file named here, and never another skill of that name.`,
     'The paths start at the folder that holds skills-manager.lock.json.',
-    ...skills.map(({ name, folder }) => `- ${name}: ${folder}/SKILL.md`),
+    ...skills.map(({ name, folder }) => `- ${quotedIfOdd(name)}: ${quotedIfOdd(`${folder}/SKILL.md`)}`),
   ].join('\n')
