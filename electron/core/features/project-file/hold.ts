@@ -17,7 +17,7 @@ import { asRenamed } from '#core/features/naming/local-names.ts'
 import { isWellFormed } from '#core/features/renaming/rename.ts'
 import { declaredName } from '#core/features/sync/format.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
-import { rivalsOfPins } from '#core/features/targets/make-way.ts'
+import { makeWayForPins, rivalsOfPins } from '#core/features/targets/make-way.ts'
 import { namesakesFor, pointersFor, type Namesake } from '#core/features/targets/pin-pointers.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
 import { reconcile } from '#core/features/targets/reconcile.ts'
@@ -128,6 +128,8 @@ export function targetsOfProject(layout: Layout, project: string): Target[] {
 export async function followPins(draft: Draft, layout: Layout, project: string): Promise<void> {
   const targets = targetsOfProject(layout, project)
   await reconcile(draft, layout, targets, ({ applied }) => applied, { onConflict: 'skip' })
+  // Any plan with changes gets this anyway. Locking again must also mend a file that was deleted or edited.
+  if (draft.isEmpty) makeWayForPins(draft)
   noticeShadowed(draft, layout, targets)
 }
 

@@ -41,6 +41,8 @@ posixTest('pointers stay out of git, name no path of this machine, and go with t
   await act('log.undo')
   expect(home.list('app')).toEqual(['.agents', '.git'])
   await lock()
+  home.delete(`app/${CURSOR}`)
+  await lock()
   expect([pointersIn(), untracked()]).toEqual([ALL, ['skills-manager.lock.json']])
   for (const file of ALL) {
     expect(home.read(`app/${file}`)).toContain('.agents/skills/deploy')
