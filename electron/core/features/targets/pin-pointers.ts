@@ -12,7 +12,7 @@ import { ENTRY_FILE } from '#core/foundation/skill-text/entry-file.ts'
 import { entryFileIn } from '#core/foundation/trees/entry.ts'
 import { keptBytes } from '#core/foundation/trees/tree.ts'
 import { survivingManifest } from '#core/kernel/history/iterations.ts'
-import type { Draft } from '#core/kernel/journal/draft.ts'
+import { Draft } from '#core/kernel/journal/draft.ts'
 import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { knownProjects, otherDirsOf, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
@@ -156,17 +156,21 @@ function wantedIn(draft: Draft, projects: string[]): Wanted[] {
   })
 }
 
-/** The checkout whose pointer this file is, if it is one. */
-function checkoutOf(file: string): string | undefined {
-  const end = POINTERS.map((pointer) => join(sep, pointer.file)).find((each) => file.endsWith(each))
+/** The checkout whose pointer this edit is, if it is one. */
+function checkoutOf({ file, path }: SettingEdit): string | undefined {
+  // Codex's global settings are in a file of the same name.
+  const end = POINTERS.filter((pointer) => isDeepStrictEqual(pointer.path, path))
+    .map((pointer) => join(sep, pointer.file))
+    .find((each) => file.endsWith(each))
   return end && file.slice(0, -end.length)
 }
 
 function removeEmptiedFolders(draft: Draft): void {
-  const removed = draft.steps.filter((step) => step.kind === 'write' && draft.isVacant(step.path))
-  for (const { path } of removed) {
-    const checkout = checkoutOf(path)
-    for (const folder of checkout ? selfAndParents(dirname(path)) : []) {
+  const written = new Set(draft.steps.flatMap(({ kind, path }) => (kind === 'write' ? path : [])))
+  // As they were before the draft.
+  for (const edit of ownSwitches(new Draft(draft.ctx))) {
+    const checkout = written.has(edit.file) && draft.isVacant(edit.file) && checkoutOf(edit)
+    for (const folder of checkout ? selfAndParents(dirname(edit.file)) : []) {
       if (folder === checkout) break
       if (!draft.isVacant(folder)) draft.removeEmptyFolder(folder)
     }
@@ -176,7 +180,7 @@ function removeEmptiedFolders(draft: Draft): void {
 /** A file that git has come to track stays as it is. */
 function withdraw(draft: Draft, edit: SettingEdit): void {
   const { file } = edit
-  if (!isPrivate(draft, file, checkoutOf(file) ?? file)) return disownSwitch(draft, edit)
+  if (!isPrivate(draft, file, checkoutOf(edit) ?? file)) return disownSwitch(draft, edit)
   if (!draft.isVacant(file) && !holdsOnly(draft, edit)) draft.notice('pin.fileIsYours', { path: file })
   withdrawSwitches(draft, [edit])
 }
@@ -199,14 +203,13 @@ export function followPointers(draft: Draft): void {
     draft,
     [...locked].filter((project) => isFolder(project) && !isInOriginal(project)),
   )
-  const spare = ownSwitches(draft).filter(({ file, path, value }) => {
-    const checkout = checkoutOf(file)
+  const spare = ownSwitches(draft).filter((own) => {
+    const checkout = checkoutOf(own)
     return (
       checkout &&
-      POINTERS.some((pointer) => isDeepStrictEqual(pointer.path, path)) &&
       (isFolder(checkout) || isDeleted(checkout)) &&
       !isInOriginal(checkout) &&
-      !wanted.some(({ edit }) => edit.file === file && edit.value === value)
+      !wanted.some(({ edit }) => edit.file === own.file && edit.value === own.value)
     )
   })
   const before = draft.steps.length
