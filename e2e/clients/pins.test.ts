@@ -63,19 +63,17 @@ test.each([
 
 const methodsIn = (requests: string[]) => [LOCKED, LATER].filter((text) => requests.at(-1)?.includes(text))
 
-test('Codex, which lists both skills, is told of the locked one in the project alone', async () => {
+test('Codex, which lists both skills, is told to use the locked one', async () => {
   const { home, converse, options } = await lockedSession(codex)
-  const trust = `\n[projects.${JSON.stringify(home.path('project'))}]\ntrust_level = "trusted"\n`
-  home.write('.codex/config.toml', home.read('.codex/config.toml') + trust)
-  const pointer = '- invoice-ocr: .agents/skills/invoice-ocr/SKILL.md'
   for (const folder of ['project', 'branch/src']) {
     options.cwd = home.mkdir(folder)
-    const requests = await converse('Use $invoice-ocr')
-    expect([requests[0]?.includes(pointer), requests[0]?.includes(LATER)]).toEqual([true, false])
+    const [request] = await converse('Use $invoice-ocr')
+    const copies = home.path(folder.split('/')[0], '.agents/skills')
+    for (const text of ['the skills that it names are locked', copies]) expect(request).toContain(text)
+    expect(request).not.toContain(LATER)
   }
   options.cwd = home.mkdir('other')
-  const requests = await converse('Use $invoice-ocr')
-  expect([requests[0]?.includes(pointer), methodsIn(requests)]).toEqual([false, [LATER]])
+  expect(methodsIn(await converse('Use $invoice-ocr'))).toEqual([LATER])
 })
 
 test('OpenCode lists and loads the locked skill in the project, and the global one elsewhere', async () => {

@@ -17,6 +17,7 @@ import { asRenamed } from '#core/features/naming/local-names.ts'
 import { isWellFormed } from '#core/features/renaming/rename.ts'
 import { declaredName } from '#core/features/sync/format.ts'
 import { Layout, type Target } from '#core/features/targets/layout.ts'
+import { canSetRule } from '#core/features/targets/lock-rules.ts'
 import { makeWayForPins, rivalsOfPins } from '#core/features/targets/make-way.ts'
 import { namesakesFor, pointersFor, type Namesake } from '#core/features/targets/pin-pointers.ts'
 import { forgetPin, pinsOf, savePin } from '#core/features/targets/pins.ts'
@@ -61,10 +62,11 @@ function remedyFor(draft: Draft, { id }: Tool, project: string, met: Namesake[])
   // A hook that hears of a load names the pinned copy.
   const hearsOfLoads = Boolean(uses ?? loads)
   if (hearsOfLoads && ctx.db.get('SELECT 1 FROM sm_connections WHERE tool = ?', id)) return undefined
-  const pointer = findClient(id)?.pointer
-  if (!pointer || pointersFor(draft, pointer, project, met).length === 0)
-    return hearsOfLoads ? 'pin.needsConnecting' : 'pin.mayLose'
-  return pointer.awaitsTrust?.(ctx, project, settingsAfter(draft)) ? 'pin.needsTrust' : undefined
+  const { pointer, lockRule } = findClient(id) ?? {}
+  if (pointer && pointersFor(draft, pointer, project, met).length > 0) return undefined
+  if (lockRule && canSetRule(draft, lockRule) && !lockRule.isDisplaced(ctx, project, settingsAfter(draft)))
+    return undefined
+  return hearsOfLoads ? 'pin.needsConnecting' : 'pin.mayLose'
 }
 
 /** By the tool's own rule for namesakes, or by `make-way.ts`. */

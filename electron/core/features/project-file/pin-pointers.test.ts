@@ -9,7 +9,7 @@ const [CODEX, CURSOR, OPENCODE] = [
   '.cursor/rules/skills-manager-lock.mdc',
   '.opencode/plugins/skills-manager-lock.js',
 ]
-const ALL = [CODEX, CURSOR, OPENCODE]
+const ALL = [CURSOR, OPENCODE]
 
 /** All three tools read `deploy` from `.agents/skills`, globally and in `app`, which is ready to be locked. */
 async function linkedTwice() {
@@ -67,7 +67,7 @@ posixTest('pointers follow the global skill: away, back, and to a new name', asy
   await act('skills.rename', { id: 'deploy', name: 'ship' })
   expect(home.read(`app/${CURSOR}`)).toContain('- ship: .agents/skills/deploy/SKILL.md')
   await act('log.undo')
-  expect(home.read(`app/${CODEX}`)).toContain('- deploy: .agents/skills/deploy/SKILL.md')
+  expect(home.read(`app/${CURSOR}`)).toContain('- deploy: .agents/skills/deploy/SKILL.md')
 
   const { operation } = await switchGlobal('off')
   await act('projects.unpin', { path })
@@ -85,29 +85,42 @@ posixTest('a scan meets a global skill that is not ours, and a new worktree', as
   home.git('app', 'worktree', 'add', '-q', '../branch')
   home.skill('.codex/skills/deploy', 'Not ours.')
   await call('app.scan', {})
-  expect([pointersIn(), pointersIn('branch'), untracked('branch')]).toEqual([
-    [CODEX, CURSOR],
-    [CODEX, CURSOR],
-    [],
-  ])
+  expect([pointersIn(), pointersIn('branch'), untracked('branch')]).toEqual([[CURSOR], [CURSOR], []])
   home.git('app', 'worktree', 'remove', '../branch')
   await call('app.scan', {})
-  expect([home.has('branch'), pointersIn(), untracked()]).toEqual([false, [CODEX, CURSOR], []])
+  expect([home.has('branch'), pointersIn(), untracked()]).toEqual([false, [CURSOR], []])
+})
+
+posixTest('Codex has its rule for as long as a lock needs it, and no file in the project', async () => {
+  const { home, act, path, lock, switchGlobal } = await linkedTwice()
+  const own = '# Mine\nmodel = "ours"\n\n[features]\nfast = true\n'
+  const hasRule = () => home.read(CODEX).startsWith('developer_instructions = "If the project has')
+  home.write(CODEX, own)
+  await lock()
+  expect([hasRule(), home.has('app/.codex')]).toEqual([true, false])
+  await switchGlobal('off')
+  expect(home.read(CODEX)).toBe(own)
+  await switchGlobal('on')
+  await act('projects.unpin', { path })
+  expect(home.read(CODEX)).toBe(own)
+  await act('log.undo')
+  expect(hasRule()).toBe(true)
+  await act('skills.eject')
+  expect(home.read(CODEX)).toBe(own)
 })
 
 posixTest("the user's own settings stay, and the plan says what to do instead", async () => {
-  const { home, act, path, lock, pointersIn, doubts } = await linkedTwice()
-  expect(await doubts()).toEqual(['pin.needsTrust Codex'])
-  home.write('.codex/config.toml', `[projects."${path}"]\ntrust_level = "trusted"\n`)
+  const { home, act, lock, doubts } = await linkedTwice()
+  const own = 'developer_instructions = "Be brief."\n'
   expect(await doubts()).toEqual([])
-  home.write('.codex/config.toml', 'developer_instructions = "Be brief."\n')
+  home.write(`app/${CODEX}`, own)
   expect(await doubts()).toEqual(['pin.needsConnecting Codex'])
-  home.write('.codex/config.toml', '')
-  home.write(`app/${CODEX}`, 'model = "ours"\n')
+  home.delete('app/.codex')
+  home.write(CODEX, own)
   home.write(`app/${CURSOR}`, 'The team’s rule.')
   expect(await doubts()).toEqual(['pin.needsConnecting Codex', 'pin.mayLose Cursor'])
   await lock()
-  expect([home.read(`app/${CODEX}`), pointersIn()]).toEqual(['model = "ours"\n', ALL])
+  expect([home.read(CODEX), home.read(`app/${CURSOR}`)]).toEqual([own, 'The team’s rule.'])
   await act('connections.connect', { tool: 'codex' })
   expect(await doubts()).toEqual(['pin.mayLose Cursor'])
 })
@@ -117,41 +130,34 @@ posixTest('a file that the user adds to becomes theirs, and git sees it', async 
   await lock()
   const rule = `${home.read(`app/${CURSOR}`)}Mine.\n`
   home.write(`app/${CURSOR}`, rule)
-  home.write(`app/${CODEX}`, `${home.read(`app/${CODEX}`)}model = "mine"\n`)
   const { notices } = await act('skills.rename', { id: 'deploy', name: 'ship' })
-  expect(notices.filter(({ code }) => code === 'pin.fileIsYours')).toHaveLength(2)
-  expect(untracked()).toEqual([CODEX, CURSOR, 'skills-manager.lock.json'])
+  expect(notices.filter(({ code }) => code === 'pin.fileIsYours')).toHaveLength(1)
+  expect(untracked()).toEqual([CURSOR, 'skills-manager.lock.json'])
   await act('log.undo')
   await call('app.scan', {})
-  expect(await doubts()).toEqual(['pin.needsConnecting Codex', 'pin.mayLose Cursor'])
+  expect(await doubts()).toEqual(['pin.mayLose Cursor'])
   await act('projects.unpin', { path })
-  expect([home.read(`app/${CODEX}`), home.read(`app/${CURSOR}`)]).toEqual(['model = "mine"\n', rule])
-  expect(untracked()).toEqual([CODEX, CURSOR, 'skills-manager.lock.json'])
+  expect([home.read(`app/${CURSOR}`), untracked()]).toEqual([rule, [CURSOR, 'skills-manager.lock.json']])
 })
 
-posixTest('a scan shows git a half-typed setting, and a worktree’s own file', async () => {
+posixTest('a scan shows git a worktree’s own file', async () => {
   const { home, call, lock, untracked } = await linkedTwice()
   await lock()
   home.git('app', 'add', '.')
   home.git('app', 'commit', '-qm', 'Lock')
   home.git('app', 'worktree', 'add', '-q', '../branch')
   home.write(`branch/${CURSOR}`, 'Mine.')
-  const ours = home.read(`app/${CODEX}`)
-  home.write(`app/${CODEX}`, `${ours}model = `)
   await call('app.scan', {})
-  expect([untracked(), untracked('branch')]).toEqual([[CODEX], [CURSOR]])
-  home.write(`app/${CODEX}`, `${ours}model = "mine"\n`)
-  await call('app.scan', {})
-  expect([untracked(), home.read(`app/${CODEX}`)]).toEqual([[CODEX], 'model = "mine"\n'])
+  expect([untracked(), untracked('branch')]).toEqual([[], [CURSOR]])
 })
 
 posixTest('a pointer that was committed stays when the lock goes', async () => {
   const { home, act, path, lock, pointersIn } = await linkedTwice()
   await lock()
-  home.git('app', 'add', '--force', CODEX)
+  home.git('app', 'add', '--force', CURSOR)
   home.git('app', 'commit', '-qm', 'Share')
   await act('projects.unpin', { path })
-  expect([pointersIn(), home.git('app', 'diff')]).toEqual([[CODEX], ''])
+  expect([pointersIn(), home.git('app', 'diff')]).toEqual([[CURSOR], ''])
 })
 
 posixTest('pointers that come back with a moved project are ours again', async () => {
@@ -191,9 +197,9 @@ posixTest('a tool that has the skill only globally is named, though it prefers a
   const { home, link, path, doubts } = await linkedTwice()
   for (const folder of ['.claude', '.gemini']) home.mkdir(folder)
   await link(['deploy'], ['claude-code'])
-  expect(await doubts()).toEqual(['pin.needsConnecting Claude Code', 'pin.needsTrust Codex'])
+  expect(await doubts()).toEqual(['pin.needsConnecting Claude Code'])
   await link(['deploy'], ['claude-code'], { project: path })
-  expect(await doubts()).toEqual(['pin.needsTrust Codex'])
+  expect(await doubts()).toEqual([])
 })
 
 posixTest('a skill is known by the name in its front matter, whatever its folder is called', async () => {
@@ -201,10 +207,10 @@ posixTest('a skill is known by the name in its front matter, whatever its folder
   home.mkdir('.gemini')
   await revise('name: deploy', 'name: acme-deploy')
   await sync()
-  expect(await doubts()).toEqual(['pin.needsTrust Codex'])
+  expect(await doubts()).toEqual([])
   await switchGlobal('off')
   await lock()
   home.write('.agents/skills/other/SKILL.md', skillText('acme-deploy', 'Not ours.'))
   await call('app.scan', {})
-  expect(home.read(`app/${CODEX}`)).toContain('- acme-deploy: .agents/skills/deploy/SKILL.md')
+  expect(home.read(`app/${CURSOR}`)).toContain('- acme-deploy: .agents/skills/deploy/SKILL.md')
 })

@@ -1,7 +1,6 @@
 // Some tools may take a global skill for a project's pinned copy, and cannot switch it off for one project.
 // A file in each checkout of the project, which stays out of git, sends them to the copy.
 import { dirname, join, relative, sep } from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
 import type { SettingEdit } from '#core/foundation/clients/common/listing.ts'
 import type { LockedSkill, Pointer } from '#core/foundation/clients/common/pointer.ts'
 import { CLIENTS, findClient } from '#core/foundation/clients/registry.ts'
@@ -17,7 +16,6 @@ import { pathOfPlacement } from '#core/kernel/reading/ownership.ts'
 import { inOriginalHome } from '#core/kernel/skills/original-home.ts'
 import { knownProjects, otherDirsOf, ownDirOf, type Tool } from '#core/kernel/tools/catalogue.ts'
 import { checkoutsOf } from '#core/kernel/tools/worktrees.ts'
-import { SettingsText, valueAt } from '#core/features/settings/settings-text.ts'
 import {
   disownSwitch,
   ownSwitches,
@@ -28,6 +26,7 @@ import {
 import { excludeFromGit } from './git-exclude.ts'
 import { Layout } from './layout.ts'
 import { isPrivate, unlessDamaged } from './levers.ts'
+import { followLockRules } from './lock-rules.ts'
 import { isDeleted, pinsOf, storedPins } from './pins.ts'
 import { rowsAfter } from './planned-layout.ts'
 import { isLoaded, settingsAfter, ToolLists } from './tool-lists.ts'
@@ -81,15 +80,8 @@ interface Placed {
   checkout: string
 }
 
-/** The file has this pointer and nothing else, not even a comment. */
-function holdsOnly(draft: Draft, edit: SettingEdit): boolean {
-  const text = settingsAfter(draft).text(edit.file)
-  if (edit.path.length === 0) return text === edit.value
-  const settings = new SettingsText(edit.file, text)
-  if (valueAt(settings.data, edit.path) !== edit.value) return false
-  settings.change(edit.path.slice(0, -1), [{ ...edit, value: undefined }])
-  return settings.text.trim() === ''
-}
+const holdsOnly = (draft: Draft, { file, value }: SettingEdit): boolean =>
+  settingsAfter(draft).text(file) === value
 
 /** A moved or copied project brings its pointers, and we have no record of those. */
 function isUsers(draft: Draft, edit: SettingEdit): boolean {
@@ -98,14 +90,9 @@ function isUsers(draft: Draft, edit: SettingEdit): boolean {
   return !unlessDamaged(() => holdsOnly(draft, ours))
 }
 
-function canWrite(draft: Draft, pointer: Pointer, { edit: { file }, checkout }: Placed): boolean {
+function canWrite({ edit: { file }, checkout }: Placed): boolean {
   const parent = selfAndParents(dirname(file)).find((each) => entryAt(each)) ?? checkout
-  return (
-    isFolder(parent) &&
-    isWritable(parent) &&
-    realPath(file) === file &&
-    !pointer.wouldOverride?.(draft.ctx, checkout, settingsAfter(draft))
-  )
+  return isFolder(parent) && isWritable(parent) && realPath(file) === file
 }
 
 /**
@@ -115,17 +102,17 @@ function canWrite(draft: Draft, pointer: Pointer, { edit: { file }, checkout }: 
 export function pointersFor(draft: Draft, pointer: Pointer, project: string, met: Namesake[]): Placed[] {
   const value = pointer.text(met)
   const placedIn = (checkout: string): Placed => ({
-    edit: { file: join(checkout, pointer.file), kind: 'property', path: pointer.path, value },
+    edit: { file: join(checkout, pointer.file), kind: 'property', path: [], value },
     checkout,
   })
   const own = placedIn(project)
-  if (!canWrite(draft, pointer, own) || isUsers(draft, own.edit)) return []
+  if (!canWrite(own) || isUsers(draft, own.edit)) return []
   const others = checkoutsOf([project]).map(({ path }) => placedIn(path))
   const taken = others.filter(({ edit }) => isUsers(draft, edit))
   // Worktrees share what git ignores, so our line would hide that file too.
   if (taken.some(({ edit, checkout }) => isPrivate(draft, edit.file, checkout))) return []
   const [known, isInOriginal] = [knownProjects(draft.ctx), inOriginalHome(draft.ctx)]
-  const free = others.filter((each) => !taken.includes(each) && canWrite(draft, pointer, each))
+  const free = others.filter((each) => !taken.includes(each) && canWrite(each))
   return [own, ...free.filter(({ checkout }) => !known.includes(checkout) && !isInOriginal(checkout))]
 }
 
@@ -135,33 +122,41 @@ interface Wanted extends Placed {
   about: { tool: string; skills: string }
 }
 
-function wantedIn(draft: Draft, projects: string[]): Wanted[] {
+interface Meeting {
+  tool: Tool
+  project: string
+  met: Namesake[]
+}
+
+/** Where a tool that we can guide meets namesakes. */
+function meetingsIn(draft: Draft, projects: string[]): Meeting[] {
   const layout = projects.length > 0 ? new Layout(draft.ctx) : undefined
-  const tools = layout?.tools.filter(({ id, installed }) => installed && findClient(id)?.pointer) ?? []
+  const canGuide = ({ id }: Tool) => findClient(id)?.pointer ?? findClient(id)?.lockRule
+  const tools = layout?.tools.filter((tool) => tool.installed && canGuide(tool)) ?? []
   if (!layout || tools.length === 0) return []
   const lists = new ToolLists(layout)
   return tools.flatMap((tool) => {
-    const [pointer, namesakesIn] = [findClient(tool.id)?.pointer, namesakesFor(draft, lists, tool)]
-    return projects.flatMap((project) => {
-      const met = namesakesIn(project)
-      if (!pointer || met.length === 0) return []
-      const about = { tool: tool.name, skills: met.map(({ name }) => name).join(', ') }
-      return pointersFor(draft, pointer, project, met).map(({ edit, checkout }) => ({
-        edit,
-        checkout,
-        isWorktree: checkout !== project,
-        about,
-      }))
-    })
+    const namesakesIn = namesakesFor(draft, lists, tool)
+    return projects
+      .map((project) => ({ tool, project, met: namesakesIn(project) }))
+      .filter(({ met }) => met.length > 0)
   })
 }
 
+function wantedAt(draft: Draft, { tool, project, met }: Meeting): Wanted[] {
+  const pointer = findClient(tool.id)?.pointer
+  const about = { tool: tool.name, skills: met.map(({ name }) => name).join(', ') }
+  return (pointer ? pointersFor(draft, pointer, project, met) : []).map(({ edit, checkout }) => ({
+    edit,
+    checkout,
+    isWorktree: checkout !== project,
+    about,
+  }))
+}
+
 /** The checkout whose pointer this edit is, if it is one. */
-function checkoutOf({ file, path }: SettingEdit): string | undefined {
-  // Codex's global settings are in a file of the same name.
-  const end = POINTERS.filter((pointer) => isDeepStrictEqual(pointer.path, path))
-    .map((pointer) => join(sep, pointer.file))
-    .find((each) => file.endsWith(each))
+function checkoutOf({ file }: SettingEdit): string | undefined {
+  const end = POINTERS.map((pointer) => join(sep, pointer.file)).find((each) => file.endsWith(each))
   return end && file.slice(0, -end.length)
 }
 
@@ -199,10 +194,12 @@ function write(draft: Draft, { edit, checkout, isWorktree, about }: Wanted): voi
 export function followPointers(draft: Draft): void {
   const isInOriginal = inOriginalHome(draft.ctx)
   const locked = new Set(rowsAfter(draft, 'sm_pins', storedPins(draft.ctx)).map(({ project }) => project))
-  const wanted = wantedIn(
+  const meetings = meetingsIn(
     draft,
     [...locked].filter((project) => isFolder(project) && !isInOriginal(project)),
   )
+  followLockRules(draft, new Map(meetings.map(({ tool }) => [tool.id, tool.name])))
+  const wanted = meetings.flatMap((meeting) => wantedAt(draft, meeting))
   const spare = ownSwitches(draft).filter((own) => {
     const checkout = checkoutOf(own)
     return (

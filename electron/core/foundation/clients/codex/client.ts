@@ -4,7 +4,7 @@ import { fields, parseFields, text } from '#core/foundation/transcripts/json.ts'
 import type { Client } from '../common/client.ts'
 import { NO_DESCRIPTION } from '../common/listing.ts'
 import { builtInFolder, codexFolder } from './folders.ts'
-import { pointer } from './pointer.ts'
+import { lockRule } from './lock-rule.ts'
 import { levers, listing, plugins, switches } from './settings.ts'
 
 export const codex: Client = {
@@ -40,7 +40,7 @@ export const codex: Client = {
   switches,
   levers,
   listing,
-  pointer,
+  lockRule,
   connection: async () => (await import('./wiring.ts')).connector,
   transcripts: {
     folders: (place) => ['sessions', 'archived_sessions'].map((name) => join(codexFolder(place), name)),

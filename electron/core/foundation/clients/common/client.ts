@@ -5,7 +5,7 @@ import type { Vendor } from '#core/foundation/vendors/vendor-names.ts'
 import type { OutputFormat } from './headless-reading.ts'
 import type { Levers, Listing, Plugin, SkillCommand, Switches } from './listing.ts'
 import type { ModelProgram } from './model-program.ts'
-import type { Pointer } from './pointer.ts'
+import type { LockRule, Pointer } from './pointer.ts'
 import type { Recipe } from './recipe.ts'
 import type { TranscriptFormat } from './transcripts.ts'
 import type { Connector, Entry } from './wiring.ts'
@@ -46,6 +46,7 @@ export interface Client {
   switches?: (place: Place, projects: string[], read: SettingsReader) => Switches
   levers?: Levers
   pointer?: Pointer
+  lockRule?: LockRule
   skillCommand?: SkillCommand
   listing?: Listing
   readPermission?: ReadPermission

@@ -3,7 +3,6 @@ import type { Pointer } from '../common/pointer.ts'
 /** OpenCode keeps whichever namesake it happens to read last, and its permissions go by name. Only a plugin can decide. */
 export const pointer: Pointer = {
   file: '.opencode/plugins/skills-manager-lock.js',
-  path: [],
   text: (skills) => String.raw`// Written by Skills Manager. Unlocking the project there removes this file.
 // It gives OpenCode the project's locked copy of a skill, wherever it would take the global one.
 import { existsSync, readFileSync } from 'node:fs'
